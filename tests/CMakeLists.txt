@@ -28,12 +28,16 @@ add_library(gcn_backend_suite OBJECT
 target_link_libraries(gcn_backend_suite PRIVATE gcn_test_settings)
 
 gcn_add_test(gcn_tests
-  SOURCES host/input_test.cpp host/planner_test.cpp host/threads_test.cpp support/devices.cpp
+  SOURCES host/input_test.cpp host/threads_test.cpp support/devices.cpp
   LIBRARIES gcn_backend_suite gcn_test_support gcn::io)
 target_compile_definitions(gcn_tests PRIVATE GCN_EMULATED=false)
 if(gcn_has_cuda)
   target_sources(gcn_tests PRIVATE kernels/instructions_test.cpp kernels/probes.cu)
 endif()
+
+# These call what the library does not export.
+gcn_add_test(gcn_planner_tests SOURCES host/planner_test.cpp
+  LIBRARIES gcn_test_support gcn_host gcn_cuda_backend gcn_emulator)
 
 # The README's program.
 add_executable(example_train ${PROJECT_SOURCE_DIR}/examples/train.cpp)

@@ -24,8 +24,10 @@ BaselineRunner::BaselineRunner(Gpu& gpu)
 std::unique_ptr<TrainingLoop> BaselineRunner::training_loop(std::vector<BoundProgram> models) {
   // The libraries allocate on a first call, which a capture forbids. Products write only scratch.
   gpu().select();
-  for (const Stage& stage : models.front().program.stages) launch_product(stage, {});
-  runtime::synchronize(nullptr);
+  const Stream stream = gpu().options().stream;
+  for (const Stage& stage : models.front().program.stages)
+    launch_product(stage, {.stream = stream});
+  runtime::synchronize(stream);
   return StageRunner::training_loop(std::move(models));
 }
 

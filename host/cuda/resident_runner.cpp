@@ -95,7 +95,8 @@ class ResidentLoop final : public TrainingLoop {
     if (!fallback_) {
       gpu_.zero(job_.counters, counter_words() * sizeof(std::uint32_t));
       job_.rounds = rounds;
-      if (kernels::launch_resident(job_, nullptr)) return runtime::synchronize(nullptr);
+      const Stream stream = gpu_.options().stream;
+      if (kernels::launch_resident(job_, stream)) return runtime::synchronize(stream);
       fallback_ = make_fallback_();
     }
     fallback_->run(rounds);

@@ -2,10 +2,29 @@
 
 namespace gcn {
 
-Options preset(Preset which) {
-  Options options;
-  if (which == Preset::kStandard) return options;
+namespace {
 
+Options standard_preset(Task task) {
+  switch (task) {
+    case Task::kGraph:
+      return {.model = {.hidden = {64, 64, 64}, .readout = Readout::kSum},
+              .run = {.dropout = 0, .epochs = 300, .patience = 100}};
+    case Task::kSample:
+      return {.model = {.hidden = {4}, .readout = Readout::kFlatten},
+              .run = {.dropout = 0, .learning_rate = 1e-3F, .weight_decay = 5e-4F, .epochs = 100}};
+    case Task::kLink:
+      return {.model = {.hidden = {32, 16}}, .run = {.dropout = 0}};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Options preset(Preset which, Task task) {
+  if (which == Preset::kStandard) return standard_preset(task);
+
+  Options options;
   const bool keras = which == Preset::kKeras;
   options.model.hidden = {16};
   options.model.bias = keras;

@@ -4,18 +4,22 @@ find_package(nlohmann_json 3 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 
-add_library(gcn_cuda_io SHARED)
-add_library(gcn::io ALIAS gcn_cuda_io)
-target_link_libraries(gcn_cuda_io
+# The readers' tests link it too, for what the library does not export.
+add_library(gcn_io_code OBJECT)
+target_link_libraries(gcn_io_code
   PUBLIC gcn_cuda
   PRIVATE CURL::libcurl fmt::fmt LibArchive::LibArchive nlohmann_json::nlohmann_json
           OpenMP::OpenMP_CXX OpenSSL::Crypto ZLIB::ZLIB)
 
+add_library(gcn_cuda_io SHARED)
+add_library(gcn::io ALIAS gcn_cuda_io)
+target_link_libraries(gcn_cuda_io PUBLIC gcn_cuda PRIVATE gcn_io_code)
+
 # Each group compiles as one unit: apart, these small files spend most of their time on the same
 # standard headers.
-set_target_properties(gcn_cuda_io PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(gcn_io_code PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 function(gcn_add_readers group)
-  target_sources(gcn_cuda_io PRIVATE ${ARGN})
+  target_sources(gcn_io_code PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 

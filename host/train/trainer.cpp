@@ -147,6 +147,8 @@ Trainer::Trainer(const Dataset& data, const Options& options, std::vector<RunOpt
                  const Device& device)
     : impl_(std::make_unique<Impl>(data, options, std::move(runs), device)) {}
 
+Trainer::Trainer(const Dataset& data) : Trainer(data, preset(Preset::kStandard, data.task())) {}
+
 Trainer::Trainer(Trainer&&) noexcept = default;
 Trainer& Trainer::operator=(Trainer&&) noexcept = default;
 Trainer::~Trainer() = default;

@@ -1,12 +1,14 @@
 // Where work runs, and in which arithmetic.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 
 #include "gcn/matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 class Backend;
@@ -32,17 +34,29 @@ enum class Schedule {
   kBaseline,  ///< Unfused, on cuSPARSE and cuBLAS, to compare with. Not bitwise repeatable.
 };
 
+/// A `cudaStream_t`. Null is the default stream. The CPU ignores it.
+using Stream = void*;
+
+/// The caller's source of a device's memory.
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+  /// Memory aligned to 256 bytes, for use on `stream`. Null or an exception means there is none.
+  virtual void* allocate(std::size_t bytes, Stream stream) = 0;
+  /// No work that uses the memory is pending, other than on `stream`.
+  virtual void release(void* address, std::size_t bytes, Stream stream) noexcept = 0;
+};
+
 struct DeviceOptions {
   DeviceKind kind = DeviceKind::kAuto;
   int index = 0;    ///< Which GPU.
   int threads = 0;  ///< The most CPU threads to use; 0 means one per core.
   Precision precision = Precision::kFp32;
   Schedule schedule = Schedule::kAuto;
-  std::int64_t memory_limit = 0;  ///< The most bytes a job may take; 0 means what is free.
+  std::int64_t memory_limit = 0;         ///< The most bytes a job may take; 0 means what is free.
+  Stream stream = nullptr;               ///< For set-up, training and prediction.
+  std::shared_ptr<Allocator> allocator;  ///< If null, the library allocates for itself.
 };
-
-/// A `cudaStream_t`. Null is the default stream. The CPU ignores it.
-using Stream = void*;
 
 /// An opened CPU or GPU. Copies share it. Work on a GPU makes it the calling thread's current
 /// device.
@@ -84,3 +98,4 @@ class DeviceMatrix {
 };
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 class Error : public std::runtime_error {
@@ -41,3 +42,4 @@ class Diverged : public Error {
 };
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include "gcn/io/names.hpp"
 #include "gcn/io/output_file.hpp"
 #include "gcn/io/results.hpp"
+#include "gcn/links.hpp"
 #include "gcn/matrix.hpp"
 #include "gcn/metrics.hpp"
 #include "gcn/model.hpp"

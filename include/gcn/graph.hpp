@@ -6,6 +6,7 @@
 
 #include "gcn/matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 inline constexpr std::int64_t kMaxNodes = 2'000'000'000;
@@ -49,3 +50,4 @@ struct GraphOptions {
 SparseMatrix normalized_adjacency(const Graph& graph, const GraphOptions& options = {});
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// Dense and row-major.
@@ -39,3 +40,4 @@ struct SparseMatrix {
 };
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -7,9 +7,10 @@
 
 #include "gcn/dataset.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
-/// Fractions, apart from `rmse`. What does not apply, or has no nodes, is left empty.
+/// Fractions, apart from `rmse`. What does not apply, or has no examples, is left empty.
 struct Scores {
   std::optional<double> accuracy;  ///< For multi-label targets, over all labels at 0.5.
   std::optional<double> macro_f1;  ///< Over the classes that occur or are predicted.
@@ -19,11 +20,12 @@ struct Scores {
   bool operator==(const Scores&) const = default;
 };
 
-/// Scores what `predict` returned, on the given labelled nodes.
+/// Scores what `predict` returned, on the given labelled examples.
 Scores score(const Matrix& predictions, const Targets& targets,
-             std::span<const std::int32_t> nodes);
+             std::span<const std::int32_t> examples);
 
 /// The first of a row's largest probabilities.
 std::int32_t predicted_class(std::span<const float> probabilities);
 
 }  // namespace gcn
+#pragma GCC visibility pop

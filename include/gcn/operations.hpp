@@ -13,6 +13,7 @@
 #include "gcn/graph.hpp"
 #include "gcn/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 inline constexpr std::int64_t kMaxStride = 1 << 29;
@@ -103,3 +104,4 @@ class FusedLayer {
 };
 
 }  // namespace gcn
+#pragma GCC visibility pop

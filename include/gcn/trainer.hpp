@@ -15,6 +15,7 @@
 #include "gcn/model.hpp"
 #include "gcn/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// All that a run needs to continue to the same bits, on the same data, options and device.
@@ -75,8 +76,9 @@ class Trainer {
  public:
   /// Checks the input, plans the step and takes all the memory that it needs. `data` is not
   /// needed afterwards. Throws InputError or OutOfMemory.
-  explicit Trainer(const Dataset& data, const Options& options = {},
-                   const Device& device = Device());
+  Trainer(const Dataset& data, const Options& options, const Device& device = Device());
+  /// With the standard preset for the data's task.
+  explicit Trainer(const Dataset& data);
   /// For one model per entry of `runs`, which replace `options.run`. They train together, each
   /// stops on its own, and each gives the result that it gives alone, to rounding.
   Trainer(const Dataset& data, const Options& options, std::vector<RunOptions> runs,
@@ -99,7 +101,7 @@ class Trainer {
 
   /// The mean time of `steps` steps (forward, backward and Adam) of one fresh model.
   double time_step_ms(int steps);
-  /// The mean time of a forward pass over all nodes, logits left on the device.
+  /// The mean time of a forward pass over all examples, logits left on the device.
   double time_inference_ms(int passes);
 
  private:
@@ -107,4 +109,18 @@ class Trainer {
   std::unique_ptr<Impl> impl_;
 };
 
+struct CrossValidation {
+  std::vector<Result> results;  ///< Split by split, and within one run by run.
+  Summary summary;              ///< Its bytes and concurrent runs are of all that train together.
+  double setup_ms = 0;
+  double train_ms = 0;
+};
+
+/// Trains every run on every split, as many at once as the device has room for. Each result is
+/// what a Trainer gives for that split alone, to rounding.
+CrossValidation cross_validate(const Dataset& data, const std::vector<Split>& splits,
+                               const Options& options, const std::vector<RunOptions>& runs,
+                               const Device& device = Device(), const FitOptions& how = {});
+
 }  // namespace gcn
+#pragma GCC visibility pop

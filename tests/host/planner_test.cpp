@@ -6,6 +6,7 @@
 
 #include "host/graph/tiles.hpp"
 #include "host/train/training_job.hpp"
+#include "tests/simt/emulator.hpp"
 #include "tests/support/problems.hpp"
 
 namespace gcn::test {
@@ -86,6 +87,35 @@ TEST(Planner, FiltersAStarByChebyshevInLinearMemory) {
       Trainer::estimate(data, {.model = {.hidden = {16}, .filter = Filter::kChebyshev}}, cpu());
   EXPECT_EQ(summary.entries, 300'002);
   EXPECT_LT(summary.device_bytes, 1000 * 100'000);
+}
+
+std::vector<FusedStage> fused_stages(const ProblemShape& shape,
+                                     const std::vector<std::int64_t>& hidden) {
+  const Dataset data = random_problem(shape);
+  const TrainingJob job(
+      data, {.model = {.hidden = hidden}}, {{}},
+      Device({.kind = DeviceKind::kCuda, .index = simt::kHopper, .schedule = Schedule::kGraph}));
+  std::vector<FusedStage> stages;
+  for (const Stage& stage : job.plan.plan.programs[job.plan.step].stages) {
+    if (const auto* fused = std::get_if<FusedStage>(&stage)) stages.push_back(*fused);
+  }
+  return stages;
+}
+
+TEST(GpuPlanner, FusesAWideLayerAndGathersItsInputPacked) {
+  const FusedStage second =
+      fused_stages({{.nodes = 32, .edges = 120}, FeatureForm::kDense, 8}, {256, 256})[1];
+  EXPECT_TRUE(second.gather && second.weights && second.after.bias && second.after.relu);
+  EXPECT_EQ(second.after.dropout_layer, 2);
+  EXPECT_EQ(second.tiles, 1) << "a tile with fewer rows would read the same weights";
+  EXPECT_EQ(second.source.storage, Storage::kPacked);
+}
+
+TEST(GpuPlanner, SlicesColumnsWhenOnlyASliceFitsTheCache) {
+  const FusedStage second =
+      fused_stages({{.nodes = 120, .edges = 3000}, FeatureForm::kDense, 8}, {256, 256})[1];
+  EXPECT_TRUE(second.gather && !second.weights);
+  EXPECT_EQ(second.block_columns, 64);
 }
 
 TEST(Tiles, CoverEveryEntryOnceAndSplitHubs) {

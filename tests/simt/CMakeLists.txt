@@ -5,14 +5,18 @@ set(kernel_sources
 set(probe_sources ../kernels/probes.cu)
 set_source_files_properties(${kernel_sources} ${probe_sources} PROPERTIES LANGUAGE CXX)
 
+add_library(gcn_emulator OBJECT collectives.cpp runtime.cpp scheduler.cpp vendor.cpp ${kernel_sources})
+set_target_properties(gcn_emulator PROPERTIES CXX_VISIBILITY_PRESET default)
+target_include_directories(gcn_emulator BEFORE PRIVATE twin)
+target_link_libraries(gcn_emulator PUBLIC Boost::context PRIVATE gcn_host)
+target_compile_options(gcn_emulator PRIVATE -O1 -fno-strict-aliasing -fno-semantic-interposition)
+
 # libgcn_cuda with emulated GPUs. It has the real one's file name, so any program runs on it with
 # LD_LIBRARY_PATH set to its folder.
-add_library(gcn_cuda_emulated SHARED collectives.cpp runtime.cpp scheduler.cpp vendor.cpp ${kernel_sources})
+add_library(gcn_cuda_emulated SHARED)
 set_target_properties(gcn_cuda_emulated PROPERTIES
   OUTPUT_NAME gcn_cuda LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
-target_include_directories(gcn_cuda_emulated BEFORE PRIVATE twin)
-target_link_libraries(gcn_cuda_emulated PRIVATE gcn_host gcn_cuda_backend Boost::context)
-target_compile_options(gcn_cuda_emulated PRIVATE -O1 -fno-strict-aliasing -fno-semantic-interposition)
+target_link_libraries(gcn_cuda_emulated PRIVATE gcn_host gcn_cuda_backend gcn_emulator)
 
 # The readers by file, since their target would bring the real library along.
 gcn_add_test(gcn_emulated_tests PREFIX emulated.

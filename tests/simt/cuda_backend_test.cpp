@@ -1,7 +1,6 @@
 // What the CUDA backend does on devices, and promises about calls, that only an emulator can show.
 #include "gcn/error.hpp"
 #include "gcn/operations.hpp"
-#include "host/train/training_job.hpp"
 #include "tests/simt/emulator.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/problems.hpp"
@@ -23,34 +22,6 @@ TEST(CudaBackend, TrainsLargeProblemsAsAGraph) {
   const Dataset data = random_problem({.graph = {.nodes = 10'000}});
   EXPECT_EQ(Trainer::estimate(data, {.model = {.hidden = {512, 512}}}, gpu(simt::kHopper)).schedule,
             "graph");
-}
-
-std::vector<FusedStage> fused_stages(const ProblemShape& shape,
-                                     const std::vector<std::int64_t>& hidden) {
-  const Dataset data = random_problem(shape);
-  const TrainingJob job(data, {.model = {.hidden = hidden}}, {{}},
-                        gpu(simt::kHopper, Schedule::kGraph));
-  std::vector<FusedStage> stages;
-  for (const Stage& stage : job.plan.plan.programs[job.plan.step].stages) {
-    if (const auto* fused = std::get_if<FusedStage>(&stage)) stages.push_back(*fused);
-  }
-  return stages;
-}
-
-TEST(CudaBackend, FusesAWideLayerAndGathersItsInputPacked) {
-  const FusedStage second =
-      fused_stages({{.nodes = 32, .edges = 120}, FeatureForm::kDense, 8}, {256, 256})[1];
-  EXPECT_TRUE(second.gather && second.weights && second.after.bias && second.after.relu);
-  EXPECT_EQ(second.after.dropout_layer, 2);
-  EXPECT_EQ(second.tiles, 1) << "a tile with fewer rows would read the same weights";
-  EXPECT_EQ(second.source.storage, Storage::kPacked);
-}
-
-TEST(CudaBackend, SlicesColumnsWhenOnlyASliceFitsTheCache) {
-  const FusedStage second =
-      fused_stages({{.nodes = 120, .edges = 3000}, FeatureForm::kDense, 8}, {256, 256})[1];
-  EXPECT_TRUE(second.gather && !second.weights);
-  EXPECT_EQ(second.block_columns, 64);
 }
 
 TEST(CudaBackend, FallsBackWhereACooperativeLaunchIsMissingOrFindsNoRoom) {

@@ -2,8 +2,8 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 # As with the readers, each group compiles as one unit.
 function(gcn_add_writers group)
-  target_sources(gcn_cuda_io PRIVATE ${ARGN})
-  set_source_files_properties(${ARGN} TARGET_DIRECTORY gcn_cuda_io PROPERTIES UNITY_GROUP ${group})
+  target_sources(gcn_io_code PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY gcn_io_code PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
 gcn_add_writers(results
@@ -13,7 +13,7 @@ gcn_add_writers(report
   report/placement.cpp report/report.cpp)
 
 # Optimising the JSON library further would only slow the build.
-target_sources(gcn_cuda_io PRIVATE model_metadata.cpp safetensors.cpp)
+target_sources(gcn_io_code PRIVATE model_metadata.cpp safetensors.cpp)
 set_source_files_properties(model_metadata.cpp safetensors.cpp
-  TARGET_DIRECTORY gcn_cuda_io PROPERTIES COMPILE_OPTIONS -O1)
-target_link_libraries(gcn_cuda_io PRIVATE nlohmann_json::nlohmann_json)
+  TARGET_DIRECTORY gcn_io_code PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(gcn_io_code PRIVATE nlohmann_json::nlohmann_json)

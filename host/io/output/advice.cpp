@@ -10,10 +10,10 @@
 namespace gcn {
 namespace {
 
-using Nodes = std::span<const std::int32_t>;
+using Part = std::span<const std::int32_t>;
 
 // Per class or label, the share of `nodes` that have it; per value, its mean.
-std::vector<double> means(const Targets& targets, Nodes nodes) {
+std::vector<double> means(const Targets& targets, Part nodes) {
   std::vector<double> sums(targets.outputs());
   for (const std::int32_t node : nodes) {
     if (node < 0 || !targets.is_labelled(node)) {
@@ -30,7 +30,7 @@ std::vector<double> means(const Targets& targets, Nodes nodes) {
 }
 
 // The scores on `nodes` of one answer for every node: what the training nodes have on average.
-Scores scores_of_guessing(const Targets& targets, Nodes train, Nodes nodes) {
+Scores scores_of_guessing(const Targets& targets, Part train, Part nodes) {
   const std::vector<double> guess = means(targets, train);
   if (targets.kind == TargetKind::kClass) {
     return {.accuracy = means(targets, nodes)[std::ranges::max_element(guess) - guess.begin()]};
@@ -66,7 +66,7 @@ std::vector<std::string> training_warnings(const Result& result, const Targets& 
         "the untrained model");
   }
   const bool has_test = !split.test.empty();
-  const Nodes held_out = has_test ? split.test : split.validation;
+  const Part held_out = has_test ? split.test : split.validation;
   if (held_out.empty() || split.train.empty()) return warnings;
 
   const std::string_view part = has_test ? "test" : "validation";

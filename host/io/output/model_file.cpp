@@ -52,7 +52,8 @@ bool all_finite(const std::vector<float>& values) {
 void check_layers(const std::vector<Layer>& layers, std::int64_t terms) {
   if (layers.empty()) throw InputError("it has no tensor layers.0.weight");
   for (std::size_t index = 0; index < layers.size(); ++index) {
-    const auto& [weight, bias] = layers[index];
+    const Matrix& weight = layers[index].weight;
+    const std::vector<float>& bias = layers[index].bias;
     if (weight.values.empty() || std::ssize(weight.values) != weight.rows * weight.columns ||
         (!bias.empty() && std::ssize(bias) != weight.columns) || weight.rows % terms != 0 ||
         (index > 0 && weight.rows != terms * layers[index - 1].weight.columns)) {
@@ -107,7 +108,8 @@ void check_model(const Model& model) {
 void add_layers(std::vector<TensorView>& tensors, std::string_view group,
                 const std::vector<Layer>& layers) {
   for (std::size_t index = 0; index < layers.size(); ++index) {
-    const auto& [weight, bias] = layers[index];
+    const Matrix& weight = layers[index].weight;
+    const std::vector<float>& bias = layers[index].bias;
     tensors.push_back(
         {tensor_name(group, index, "weight"), {weight.rows, weight.columns}, weight.values});
     if (!bias.empty())

@@ -6,6 +6,7 @@
 
 #include "gcn/trainer.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// For `Options::class_weights`, from the training nodes alone: each class, or each label's
@@ -18,3 +19,4 @@ std::vector<std::string> training_warnings(const Result& result, const Targets& 
                                            const Split& split);
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "gcn/dataset.hpp"
 #include "gcn/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 struct LoadOptions {
@@ -42,13 +43,19 @@ struct LoadOptions {
   /// `--mirror`: an address that serves `cora.tgz` and `ind.NAME.PART` in place of the
   /// publishers. If empty, `$GCN_MIRROR`.
   std::string mirror;
+
+  /// `--relation-column`: a column of the edge file. Each of its values gives a support.
+  std::string relation_column;
 };
 
-/// One graph in separate files. Only `edges` is required.
+/// One graph in separate files. Only `edges` is required, unless there are `supports`.
 struct DataFiles {
   std::filesystem::path edges;
   std::filesystem::path features;
   std::filesystem::path labels;
+  /// A row per sample and a column per node, in place of features. Labels are then per sample.
+  std::filesystem::path samples;
+  std::vector<std::filesystem::path> supports;  ///< Each lists the edges of one support.
 };
 
 /// Loads a name (`demo`, `cora`, `planetoid/cora`, ...), a folder, an archive or a file.
@@ -94,8 +101,12 @@ struct DataFacts {
   std::int64_t train = 0;
   std::int64_t validation = 0;
   std::int64_t test = 0;
+
+  std::int64_t samples = 0;
+  std::int64_t supports = 0;
 };
 
 DataFacts inspect(const Dataset& data, const GraphOptions& options = {});
 
 }  // namespace gcn
+#pragma GCC visibility pop

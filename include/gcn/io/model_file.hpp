@@ -8,6 +8,7 @@
 #include "gcn/model.hpp"
 #include "gcn/trainer.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// Every number comes back from `load_model` to the bit.
@@ -32,3 +33,4 @@ void save_checkpoint(const std::filesystem::path& path, const Checkpoint& checkp
 Checkpoint load_checkpoint(const std::filesystem::path& path, const Job& job);
 
 }  // namespace gcn
+#pragma GCC visibility pop

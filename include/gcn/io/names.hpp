@@ -11,6 +11,7 @@
 #include "gcn/metrics.hpp"
 #include "gcn/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 template <class Value>
@@ -33,8 +34,29 @@ template <>
 inline constexpr auto kNames<Repeats> =
     std::to_array<Named<Repeats>>({{"once", Repeats::kOnce}, {"sum", Repeats::kSum}});
 template <>
-inline constexpr auto kNames<Activation> = std::to_array<Named<Activation>>(
-    {{"relu", Activation::kRelu}, {"identity", Activation::kIdentity}});
+inline constexpr auto kNames<Activation> =
+    std::to_array<Named<Activation>>({{"relu", Activation::kRelu},
+                                      {"identity", Activation::kIdentity},
+                                      {"leaky-relu", Activation::kLeakyRelu},
+                                      {"elu", Activation::kElu},
+                                      {"tanh", Activation::kTanh},
+                                      {"sigmoid", Activation::kSigmoid}});
+template <>
+inline constexpr auto kNames<Normalization> =
+    std::to_array<Named<Normalization>>({{"none", Normalization::kNone},
+                                         {"batch", Normalization::kBatch},
+                                         {"layer", Normalization::kLayer}});
+template <>
+inline constexpr auto kNames<Readout> =
+    std::to_array<Named<Readout>>({{"mean", Readout::kMean},
+                                   {"sum", Readout::kSum},
+                                   {"max", Readout::kMax},
+                                   {"flatten", Readout::kFlatten}});
+template <>
+inline constexpr auto kNames<Task> = std::to_array<Named<Task>>({{"node", Task::kNode},
+                                                                 {"graph", Task::kGraph},
+                                                                 {"sample", Task::kSample},
+                                                                 {"link", Task::kLink}});
 template <>
 inline constexpr auto kNames<Filter> =
     std::to_array<Named<Filter>>({{"gcn", Filter::kGcn}, {"chebyshev", Filter::kChebyshev}});
@@ -84,3 +106,4 @@ constexpr std::optional<Enum> from_name(std::string_view name) {
 }
 
 }  // namespace gcn
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// Whether a file that is already there may be replaced. An empty one always may.
@@ -40,3 +41,4 @@ void save_text(const std::filesystem::path& path, std::string_view text,
 void check_writable(const std::filesystem::path& path, Overwrite overwrite = Overwrite::kNo);
 
 }  // namespace gcn
+#pragma GCC visibility pop

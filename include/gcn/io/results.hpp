@@ -6,6 +6,7 @@
 #include "gcn/io/output_file.hpp"
 #include "gcn/trainer.hpp"
 
+#pragma GCC visibility push(default)
 namespace gcn {
 
 /// A CSV row per epoch.
@@ -37,3 +38,4 @@ void save_report(const std::filesystem::path& path, const ReportContent& content
                  Overwrite overwrite = Overwrite::kNo);
 
 }  // namespace gcn
+#pragma GCC visibility pop
