@@ -1,1 +1,1 @@
-"""Times gcn_bench beside PyTorch Geometric and hand-tuned PyTorch. See docs/commands.md."""
+"""Times gcn_bench beside PyTorch Geometric and hand-tuned PyTorch. See docs/benchmarks.md."""
