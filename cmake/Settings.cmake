@@ -1,4 +1,5 @@
-# Compiler settings that every target of the project shares.
+# Compiler settings that every target of the project shares. They stay within its folders when it is
+# part of another project.
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -9,6 +10,10 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${GCN_CCACHE})
     set(CMAKE_CUDA_COMPILER_LAUNCHER ${GCN_CCACHE})
   endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # Unoptimised, the CPU backend would be many times slower.
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,14 +25,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # A copy of bin/ and lib/ then runs anywhere.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-
-# Or an unoptimised program's copies of standard templates would replace the libraries' own.
-string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-Bsymbolic-functions")
 
 include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave fields at their defaults on purpose.

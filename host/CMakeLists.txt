@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy>=1.0.3)
+pkg_check_modules(gcn_highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+set(dependencies fmt::fmt OpenMP::OpenMP_CXX PkgConfig::gcn_highway)
 
 # Everything but the GPU. The tests link it a second time, with an emulated one.
 add_library(gcn_host OBJECT
@@ -13,7 +14,7 @@ add_library(gcn_host OBJECT
   train/training_job.cpp train/metrics.cpp train/placed_network.cpp train/predictions.cpp
   train/run_slot.cpp train/trainer.cpp)
 target_include_directories(gcn_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gcn_host PUBLIC fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)
+target_link_libraries(gcn_host PUBLIC ${dependencies})
 
 set_source_files_properties(graph/thrust/algorithms.cpp PROPERTIES
   COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
@@ -36,11 +37,10 @@ set_source_files_properties(cpu/items.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))"
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
 
-add_library(gcn_cuda SHARED)
+gcn_add_library(gcn_cuda CODE gcn_host DEPENDENCIES ${dependencies})
 add_library(gcn::gcn_cuda ALIAS gcn_cuda)
-target_include_directories(gcn_cuda PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(gcn_cuda PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(gcn_cuda PUBLIC cxx_std_20)
-target_link_libraries(gcn_cuda PRIVATE gcn_host)
 
 # The CUDA backend is plain C++ down to its runtime interface and its kernels.
 add_library(gcn_cuda_backend OBJECT EXCLUDE_FROM_ALL
@@ -52,9 +52,11 @@ if(gcn_has_cuda)
   target_sources(gcn_cuda PRIVATE
     cuda/runtime.cpp cuda/vendor.cpp graph/thrust/algorithms.cu
     ../kernels/resident_kernel.cu ../kernels/stage_kernels.cu)
-  target_link_libraries(gcn_cuda PRIVATE gcn_cuda_backend CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(gcn_cuda PRIVATE
+    $<BUILD_INTERFACE:gcn_cuda_backend> CUDA::cudart_static ${CMAKE_DL_LIBS})
   # Lets --baseline find cuSPARSE and cuBLAS, which it loads by name.
-  set_target_properties(gcn_cuda PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  set_property(TARGET gcn_cuda APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  set_property(TARGET gcn_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
 else()
   target_sources(gcn_cuda PRIVATE cuda/absent.cpp)
 endif()

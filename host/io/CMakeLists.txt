@@ -3,17 +3,17 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
+set(dependencies
+  CURL::libcurl fmt::fmt LibArchive::LibArchive OpenMP::OpenMP_CXX OpenSSL::Crypto ZLIB::ZLIB)
 
 # The readers' tests link it too, for what the library does not export.
 add_library(gcn_io_code OBJECT)
-target_link_libraries(gcn_io_code
-  PUBLIC gcn_cuda
-  PRIVATE CURL::libcurl fmt::fmt LibArchive::LibArchive nlohmann_json::nlohmann_json
-          OpenMP::OpenMP_CXX OpenSSL::Crypto ZLIB::ZLIB)
+target_link_libraries(gcn_io_code PUBLIC gcn_cuda PRIVATE ${dependencies} nlohmann_json::nlohmann_json)
 
-add_library(gcn_cuda_io SHARED)
+gcn_add_library(gcn_cuda_io CODE gcn_io_code DEPENDENCIES ${dependencies})
 add_library(gcn::io ALIAS gcn_cuda_io)
-target_link_libraries(gcn_cuda_io PUBLIC gcn_cuda PRIVATE gcn_io_code)
+set_target_properties(gcn_cuda_io PROPERTIES EXPORT_NAME io)
+target_link_libraries(gcn_cuda_io PUBLIC gcn_cuda)
 
 # Each group compiles as one unit: apart, these small files spend most of their time on the same
 # standard headers.

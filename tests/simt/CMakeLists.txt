@@ -13,10 +13,9 @@ target_compile_options(gcn_emulator PRIVATE -O1 -fno-strict-aliasing -fno-semant
 
 # libgcn_cuda with emulated GPUs. It has the real one's file name, so any program runs on it with
 # LD_LIBRARY_PATH set to its folder.
-add_library(gcn_cuda_emulated SHARED)
+gcn_add_library(gcn_cuda_emulated CODE gcn_host gcn_cuda_backend gcn_emulator)
 set_target_properties(gcn_cuda_emulated PROPERTIES
   OUTPUT_NAME gcn_cuda LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
-target_link_libraries(gcn_cuda_emulated PRIVATE gcn_host gcn_cuda_backend gcn_emulator)
 
 # The readers by file, since their target would bring the real library along.
 gcn_add_test(gcn_emulated_tests PREFIX emulated.
