@@ -26,13 +26,17 @@ endfunction()
 gcn_add_readers(tables
   stream/text.cpp table/preamble.cpp table/records.cpp table/table.cpp table/words.cpp
   formats/edge_list.cpp formats/node_table.cpp formats/split_table.cpp
-  flat_table.cpp ids.cpp join.cpp parts.cpp reading.cpp)
+  flat_table.cpp ids.cpp origin.cpp parts.cpp reading.cpp)
+gcn_add_readers(joining
+  join/id_checks.cpp join/join.cpp join/roster.cpp join/samples.cpp join/supports.cpp)
+gcn_add_readers(graph_sets
+  formats/graph_files.cpp formats/node_numbers.cpp formats/ogb.cpp formats/tu.cpp categories.cpp)
 gcn_add_readers(formats
   formats/gml.cpp formats/json.cpp formats/matrix_market.cpp formats/npy.cpp formats/npz.cpp
   formats/pickle.cpp formats/planetoid.cpp
   array.cpp features.cpp targets.cpp)
 gcn_add_readers(loading
-  stream/file.cpp stream/gzip_check.cpp formats/linqs.cpp formats/node_numbers.cpp formats/ogb.cpp
+  stream/file.cpp stream/gzip_check.cpp formats/linqs.cpp
   catalogue.cpp download.cpp edge_groups.cpp finish.cpp generate.cpp inspect.cpp layout.cpp load.cpp
   published.cpp separate_files.cpp)
 

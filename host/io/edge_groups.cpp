@@ -23,4 +23,27 @@ EdgeGroups::EdgeGroups(const Graph& graph)
   }
 }
 
+EdgeCounts count_edges(const Graph& graph) {
+  const EdgeGroups groups(graph);
+  EdgeCounts counts{.degrees = std::vector<std::int64_t>(graph.nodes)};
+  for (std::int64_t node = 0; node < graph.nodes; ++node) {
+    const auto keys = groups.of(node);
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      const std::int32_t other = EdgeGroups::higher_node(keys[at]);
+      if (at > 0 && keys[at] == keys[at - 1]) {
+        ++counts.repeats;
+      } else if (other == node) {
+        ++counts.loops;
+      } else if (at > 0 && other == EdgeGroups::higher_node(keys[at - 1])) {
+        ++counts.reciprocal;
+      } else {
+        ++counts.pairs;
+        ++counts.degrees[node];
+        ++counts.degrees[other];
+      }
+    }
+  }
+  return counts;
+}
+
 }  // namespace gcn::io

@@ -25,4 +25,15 @@ class EdgeGroups {
   std::vector<std::uint32_t> keys_;
 };
 
+/// As in DataFacts.
+struct EdgeCounts {
+  std::int64_t pairs = 0;  ///< Of different nodes, joined in either direction.
+  std::int64_t repeats = 0;
+  std::int64_t reciprocal = 0;
+  std::int64_t loops = 0;
+  std::vector<std::int64_t> degrees;  ///< The pairs that each node is in.
+};
+
+EdgeCounts count_edges(const Graph& graph);
+
 }  // namespace gcn::io

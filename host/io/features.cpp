@@ -127,6 +127,19 @@ SparseMatrix to_sparse(const Entries& entries, std::string_view where) {
   return sparse;
 }
 
+Matrix transposed(const Matrix& matrix) {
+  constexpr std::int64_t kBand = 16;  // So many rows fill a cache line of the result.
+  Matrix turned = Matrix::zeros(matrix.columns, matrix.rows);
+  for (std::int64_t first = 0; first < matrix.rows; first += kBand) {
+    for (std::int64_t column = 0; column < matrix.columns; ++column) {
+      for (std::int64_t row = first; row < std::min(first + kBand, matrix.rows); ++row) {
+        turned.row(column)[row] = matrix.row(row)[column];
+      }
+    }
+  }
+  return turned;
+}
+
 Entries to_entries(SparseMatrix matrix) {
   std::vector<std::int32_t> rows(matrix.indices.size());
   for (std::int32_t row = 0; row < matrix.rows; ++row) {

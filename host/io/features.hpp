@@ -38,6 +38,7 @@ std::int64_t nonzero_count(const Features& features);
 Matrix to_dense(Features features, std::string_view where);
 SparseMatrix to_sparse(const Matrix& dense);
 SparseMatrix to_sparse(const Entries& entries, std::string_view where);
+Matrix transposed(const Matrix& matrix);
 Entries to_entries(SparseMatrix matrix);
 
 /// The entry in row i and column j becomes an edge from i to j.

@@ -8,8 +8,8 @@
 
 namespace gcn::io {
 
-/// Refuses parts that do not fit together, drops weights that are all 1, takes unlabelled nodes
-/// out of the split, and attaches the name and the notes.
+/// Refuses parts that do not fit together, drops weights that are all 1, takes unlabelled
+/// examples out of the split, and attaches the name and the notes.
 Dataset finish(Dataset data, const std::string& name, Reading& reading);
 
 }  // namespace gcn::io

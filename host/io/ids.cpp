@@ -33,6 +33,22 @@ std::vector<Code> numbers_from(Code first, std::int64_t count) {
   return codes;
 }
 
+void IdRange::add(std::span<const Code> codes) {
+  for (const Code code : codes) {
+    has_names |= !is_number(code);
+    low = std::min(low, is_number(code) ? code : low);
+    high = std::max(high, code);
+  }
+}
+
+int IdRange::misfit(const IdRange& outer) const {
+  const auto fits = [&](std::int64_t shift) {
+    return low + shift >= outer.low && high + shift <= outer.high;
+  };
+  if (has_names || outer.has_names || high < 0 || fits(0)) return 0;
+  return fits(1) ? 1 : fits(-1) ? -1 : 0;
+}
+
 Code Ids::code(std::string_view id) {
   if (const Code number = plain_number(id); is_number(number)) return number;
   if (const auto plain = respelled(id)) return code(*plain);
@@ -91,6 +107,23 @@ Code Ids::intern(std::string_view name, std::uint32_t hash) {
 std::string Ids::text(Code code) const {
   if (is_number(code)) return std::to_string(code);
   return names_.substr(starts_[~code], starts_[~code + 1] - starts_[~code] - 1);
+}
+
+std::string Ids::shown(Code code) const { return excerpt(text(code)); }
+
+NodeIndex::NodeIndex(const Ids& ids, std::int64_t highest, std::size_t uses)
+    : names_(ids.name_count()) {
+  constexpr std::int64_t kDirectAlways = 1 << 21;
+  constexpr std::int64_t kDirectPerUse = 2;
+  const std::int64_t affordable = kDirectAlways + kDirectPerUse * static_cast<std::int64_t>(uses);
+  direct_ = array_for_lookups(names_ + std::min(highest + 1, affordable), kUnknown);
+}
+
+void NodeIndex::mark(std::span<const Code> codes) {
+  for (std::size_t index = 0; index < codes.size(); ++index) {
+    look_ahead(codes, index);
+    add(codes[index], 0);
+  }
 }
 
 std::vector<Code> NodeIndex::codes() const {

@@ -19,11 +19,25 @@ inline bool is_number(Code code) { return code >= 0; }
 
 std::vector<Code> numbers_from(Code first, std::int64_t count);
 
+/// Of the ids that are numbers.
+struct IdRange {
+  Code low = std::numeric_limits<Code>::max();
+  Code high = -1;
+  bool has_names = false;
+
+  explicit IdRange(std::span<const Code> codes) { add(codes); }
+  void add(std::span<const Code> codes);
+  /// What to add to these ids so that they fit in `outer`, if they are off by one; else 0.
+  int misfit(const IdRange& outer) const;
+};
+
 /// The ids of one data set, shared by its files. "7" and "7.0" are one id; "007" is another.
 class Ids {
  public:
   Code code(std::string_view id);
   std::string text(Code code) const;
+  /// For a message.
+  std::string shown(Code code) const;
   std::int64_t name_count() const { return std::ssize(starts_) - 1; }
 
   /// Appends the code of `id` to `codes`, where it is right only after `flush`. Names are looked
@@ -76,9 +90,9 @@ class NodeIndex {
  public:
   static constexpr std::int32_t kUnknown = -1;
 
-  /// Numbers under `direct_numbers` are looked up in an array, and larger ones in a hash table.
-  NodeIndex(const Ids& ids, std::int64_t direct_numbers)
-      : names_(ids.name_count()), direct_(array_for_lookups(names_ + direct_numbers, kUnknown)) {}
+  /// Numbers up to `highest` are looked up in an array, as far as so many `uses` justify its
+  /// size, and the rest in a hash table.
+  NodeIndex(const Ids& ids, std::int64_t highest, std::size_t uses);
 
   std::int32_t find(Code code) const {
     if (is_direct(code)) return direct_[names_ + code];
@@ -93,6 +107,8 @@ class NodeIndex {
       hashed_.add({code, node});
     }
   }
+  /// Adds codes that need no node of their own.
+  void mark(std::span<const Code> codes);
   /// For a loop over `codes` that is at `index`: fetches what it will soon need.
   void look_ahead(std::span<const Code> codes, std::size_t index) const {
     constexpr std::size_t kDistance = 16;

@@ -10,6 +10,7 @@
 #include "host/io/formats/ogb.hpp"
 #include "host/io/formats/planetoid.hpp"
 #include "host/io/formats/split_table.hpp"
+#include "host/io/formats/tu.hpp"
 #include "host/io/separate_files.hpp"
 #include "host/io/stream/text.hpp"
 
@@ -18,7 +19,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Role { kEdges, kFeatures, kLabels, kNodes, kSplit, kMatrix, kJson, kUnnamed, kOther };
+enum class Role {
+  kEdges,
+  kFeatures,
+  kLabels,
+  kNodes,
+  kSplit,
+  kSamples,
+  kMatrix,
+  kJson,
+  kUnnamed,
+  kOther
+};
 
 std::vector<std::string> short_names(std::span<const File> files, const fs::path& root) {
   std::vector<std::string> names;
@@ -37,7 +49,7 @@ bool is_planetoid_graph(std::string_view name) {
 bool marks_a_layout(const File& file) {
   const std::string name = file.base_name();
   return name == kOgbNodeCounts || is_planetoid_graph(name) || name.ends_with(".content") ||
-         name.ends_with("_graph_indicator.txt");
+         name.ends_with(kTuIndicator);
 }
 
 Dataset read_layout(std::span<const File> files, const File& mark, Reading& reading) {
@@ -47,8 +59,8 @@ Dataset read_layout(std::span<const File> files, const File& mark, Reading& read
   };
   if (name == kOgbNodeCounts) return read_ogb(files, mark, reading);
   if (is_planetoid_graph(name)) return read_planetoid(sibling, reading);
-  if (name.ends_with(".content")) return read_linqs(mark, sibling("cites"), reading);
-  fail("{} belongs to a set of many graphs; only data sets of one graph can be read", mark.name());
+  if (name.ends_with(kTuIndicator)) return read_tu(files, mark, reading);
+  return read_linqs(mark, sibling("cites"), reading);
 }
 
 /// The last telling word in a name decides: "node_labels.csv" holds labels.
@@ -81,6 +93,10 @@ Role role_of(const File& file) {
               : ending == ".json"               ? Role::kJson
                                                 : Role::kUnnamed;
   for (const std::string_view word : split_at(name, "._- ")) {
+    // Any other telling word outweighs these: "label_samples.csv" holds labels.
+    if (role == Role::kUnnamed && (word.starts_with("expr") || word == "samples")) {
+      role = Role::kSamples;
+    }
     for (const auto& [stem, meant] : kStems) {
       if (!word.starts_with(stem)) continue;
       if (role == Role::kEdges && (meant == Role::kFeatures || meant == Role::kLabels)) {
@@ -110,12 +126,13 @@ Dataset read_by_file_names(std::span<const File> files, const fs::path& path, Re
     }
     return std::optional<File>();
   };
-  const auto edges = take("edges", {Role::kEdges, Role::kMatrix, Role::kUnnamed});
+  const auto edges = take("edges", {Role::kEdges, Role::kMatrix, Role::kUnnamed, Role::kSamples});
   if (!edges) {
     fail("{} holds no file of edges{}", path.string(),
          files.empty() ? "" : "; it has " + listed(short_names(files, path)));
   }
   const auto features = take("features", {Role::kFeatures, Role::kNodes, Role::kJson});
+  const auto samples = features ? std::nullopt : take("samples", {Role::kSamples});
   const auto labels = take("labels", {Role::kLabels, Role::kNodes});
   const auto split = take("split", {Role::kSplit});
   std::vector<File> left;
@@ -125,9 +142,9 @@ Dataset read_by_file_names(std::span<const File> files, const fs::path& path, Re
   reading.note("{}: {}{}", path.string(), understood,
                left.empty() ? "" : "; left out " + listed(short_names(left, path)));
 
-  const bool edges_alone = !features && !labels && edges->member_index < 0;
+  const bool edges_alone = !features && !labels && !samples && edges->member_index < 0;
   Dataset data = edges_alone ? read_path(edges->path, reading).value()
-                             : read_separate_files({*edges, features, labels}, reading);
+                             : read_separate_files({edges, features, labels, samples}, reading);
   if (split) data.split = read_split_table(*split, data, reading);
   return data;
 }
@@ -158,6 +175,7 @@ Dataset read_container(const fs::path& path, Reading& reading) {
 std::string mark_for(const std::string& name) {
   const std::string stem =
       name.substr(0, name.rfind(name.ends_with(".test.index") ? ".test." : "."));
+  if (name.ends_with(kTuIndicator)) return name;
   if (name.starts_with("ind.")) return stem + ".graph";
   return name.ends_with(".content") || name.ends_with(".cites") ? stem + ".content" : "";
 }

@@ -59,14 +59,24 @@ Dataset load_dataset(const std::string& name_or_path, const LoadOptions& options
 }
 
 Dataset load_files(const DataFiles& files, const LoadOptions& options) {
-  if (files.edges.empty()) io::fail("no file of edges was named");
-  return guarded(files.edges, [&] {
-    io::SeparateFiles separate{*file_if_given(files.edges), file_if_given(files.features),
-                               file_if_given(files.labels)};
+  if (files.edges.empty() && files.supports.empty()) io::fail("no file of edges was named");
+  const std::string name = !files.samples.empty() ? files.samples
+                           : files.edges.empty()  ? files.supports[0]
+                                                  : files.edges;
+  return guarded(name, [&] {
+    io::SeparateFiles separate{file_if_given(files.edges), file_if_given(files.features),
+                               file_if_given(files.labels), file_if_given(files.samples)};
+    for (const fs::path& path : files.supports) {
+      const auto file = file_if_given(path);
+      if (!file) io::fail("the name of a support's file is empty");
+      separate.supports.push_back(*file);
+    }
     std::error_code missing;
-    if (fs::equivalent(files.features, files.labels, missing)) separate.labels = separate.features;
+    for (const auto& table : {separate.features, separate.samples}) {
+      if (table && fs::equivalent(table->path, files.labels, missing)) separate.labels = table;
+    }
     io::Reading reading{options};
-    return io::finish(io::read_separate_files(separate, reading), files.edges, reading);
+    return io::finish(io::read_separate_files(separate, reading), name, reading);
   });
 }
 

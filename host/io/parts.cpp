@@ -2,14 +2,28 @@
 
 #include <algorithm>
 
-#include "host/io/stream/text.hpp"
-
 namespace gcn::io {
 
-std::string Origin::where(std::int64_t item) const {
-  if (jumps_.empty()) return fmt::format("{}, item {}", file_, item + 1);
-  const auto after = std::ranges::upper_bound(jumps_, item, {}, &Jump::item);
-  return file_and_line(file_, item + std::prev(after)->lines_ahead);
+void EdgeRows::keep_first(std::size_t count) {
+  graph.sources.resize(count);
+  graph.targets.resize(count);
+  graph.weights.resize(std::min(graph.weights.size(), count));
+  relation_of.resize(std::min(relation_of.size(), count));
+}
+
+void EdgeRows::shift_ids(const Ids& ids, const LoadOptions& options) {
+  const int shift = options.edge_id_shift.value_or(0);
+  if (shift == 0) return;
+  for (auto* codes : {&graph.sources, &graph.targets, &nodes}) {
+    for (Code& code : *codes) {
+      const std::int64_t shifted = std::int64_t{code} + shift;
+      if (!is_number(code) || shifted < 0 || shifted > kMaxNodes) {
+        fail("{}: --edge-id-shift {} cannot be applied to the id {}", origin.file(), shift,
+             ids.shown(code));
+      }
+      code = static_cast<Code>(shifted);
+    }
+  }
 }
 
 EdgeRows edges_with_declared_nodes(Graph graph, Code first_id, std::string file) {

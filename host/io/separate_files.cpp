@@ -7,7 +7,8 @@
 #include "host/io/formats/node_table.hpp"
 #include "host/io/formats/npy.hpp"
 #include "host/io/formats/npz.hpp"
-#include "host/io/join.hpp"
+#include "host/io/join/samples.hpp"
+#include "host/io/join/supports.hpp"
 
 namespace gcn::io {
 namespace {
@@ -54,13 +55,14 @@ EdgeRows from_adjacency(Entries entries, Code first_id, const std::string& name)
   return edges_with_declared_nodes(graph_from_adjacency(std::move(entries), name), first_id, name);
 }
 
-EdgeRows read_edges(const File& file, bool wants_labels, Ids& ids, Reading& reading) {
+EdgeRows read_edges(const File& file, const std::string& relation_column, bool wants_labels,
+                    Ids& ids, Reading& reading) {
   if (is_scipy_matrix(file))
     return from_adjacency(read_scipy_matrix(file, reading), 0, file.name());
   ByteStream bytes(unwrapped(file, reading.options), reading.options);
   switch (format_of(bytes)) {
     case Format::kTable:
-      return read_edge_list(bytes, ids, reading);
+      return read_edge_list(bytes, {relation_column}, ids, reading);
     case Format::kMatrixMarket:
       return from_adjacency(read_matrix_market(bytes, reading), 1, bytes.name());
     case Format::kGml:
@@ -76,6 +78,30 @@ EdgeRows read_edges(const File& file, bool wants_labels, Ids& ids, Reading& read
       break;
   }
   fail("{}: edges cannot be read from JSON; use an edge list, Matrix Market or GML", bytes.name());
+}
+
+std::string stem_of(const File& file) {
+  std::filesystem::path name = file.path.filename();
+  // Past an ending such as ".gz" or ".zip".
+  if (name.native().size() > file.base_name().size() ||
+      lower_case(name.extension().string()) == ".zip") {
+    name = name.stem();
+  }
+  return name.stem();
+}
+
+EdgeRows read_all_edges(const SeparateFiles& files, bool wants_labels, Ids& ids, Reading& reading) {
+  EdgeRows edges;
+  if (files.edges) {
+    edges = read_edges(*files.edges, reading.options.relation_column, wants_labels, ids, reading);
+  } else if (!reading.options.relation_column.empty()) {
+    fail("--relation-column is a column of --edges, and no such file was named");
+  }
+  for (const File& file : files.supports) {
+    EdgeRows more = read_edges(file, {}, wants_labels && edges.nodes.empty(), ids, reading);
+    add_support(edges, std::move(more), stem_of(file), /*in_graph=*/!files.edges);
+  }
+  return edges;
 }
 
 NodeRows rows_of(Features matrix, const std::string& name) {
@@ -121,8 +147,9 @@ NodeRows read_any_rows(const File& file, const NodeRequest& request, Ids& ids, R
   fail("{}: GML is read as the graph, with --label-column for its labels", bytes.name());
 }
 
-NodeRows read_rows(const File& file, Wanted wanted, Ids& ids, Reading& reading) {
-  const NodeRequest request{wanted, reading.options.id_column, reading.options.label_column};
+NodeRows read_rows(const File& file, Wanted wanted, Task task, Ids& ids, Reading& reading) {
+  const LoadOptions& options = reading.options;
+  const NodeRequest request{wanted, options.id_column, options.label_column, false, task};
   NodeRows rows = read_any_rows(file, request, ids, reading);
   const std::string& name = rows.origin.file();
   if (request.features()) {
@@ -140,21 +167,26 @@ NodeRows read_rows(const File& file, Wanted wanted, Ids& ids, Reading& reading) 
 }  // namespace
 
 Dataset read_separate_files(const SeparateFiles& files, Reading& reading) {
+  if (files.samples && files.features) {
+    fail("--samples and --features cannot be used together: samples take the place of features");
+  }
+  const Task task = files.samples ? Task::kSample : Task::kNode;
+  const std::optional<File>& table = files.samples ? files.samples : files.features;
   Parts parts{.drop_unknown_edges = reading.options.drop_unknown_edges};
-  const bool one_table = files.labels && files.labels == files.features;
-  if (files.features) {
+  const bool one_table = files.labels && files.labels == table;
+  if (table) {
     const Wanted wanted = one_table      ? Wanted::kBoth
                           : files.labels ? Wanted::kFeatures
                                          : Wanted::kFeaturesAndAnyLabels;
-    parts.features = read_rows(*files.features, wanted, parts.ids, reading);
+    parts.features = read_rows(*table, wanted, task, parts.ids, reading);
   }
   const bool labelled = files.labels || (parts.features && parts.features->labels);
-  parts.edges = read_edges(files.edges, !labelled, parts.ids, reading);
+  parts.edges = read_all_edges(files, !labelled && !files.samples, parts.ids, reading);
   // Labels come last, so that named nodes have the same order with or without them.
   if (files.labels && !one_table) {
-    parts.labels = read_rows(*files.labels, Wanted::kLabels, parts.ids, reading);
+    parts.labels = read_rows(*files.labels, Wanted::kLabels, task, parts.ids, reading);
   }
-  return join(std::move(parts), reading);
+  return files.samples ? join_samples(std::move(parts), reading) : join(std::move(parts), reading);
 }
 
 }  // namespace gcn::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "gcn/dataset.hpp"
 #include "host/io/reading.hpp"
@@ -10,9 +11,11 @@
 namespace gcn::io {
 
 struct SeparateFiles {
-  File edges;
+  std::optional<File> edges;  ///< Needed unless there are supports.
   std::optional<File> features;
   std::optional<File> labels;
+  std::optional<File> samples;
+  std::vector<File> supports;
 };
 
 Dataset read_separate_files(const SeparateFiles& files, Reading& reading);

@@ -40,10 +40,13 @@ bool is_one_hot(const Labels& labels) {
 }
 
 TargetKind likely_kind(const Labels& labels, Reading& reading) {
+  if (labels.custom == LabelCustom::kValues) return TargetKind::kValue;
   if (labels.columns > 1) {
     if (!std::ranges::all_of(labels.numbers, is_flag)) return TargetKind::kValue;
-    if (!is_one_hot(labels)) return TargetKind::kMultilabel;
-    if (labels.usually_one_hot) return TargetKind::kClass;
+    if (labels.custom == LabelCustom::kTasks || !is_one_hot(labels)) {
+      return TargetKind::kMultilabel;
+    }
+    if (labels.custom == LabelCustom::kOneHot) return TargetKind::kClass;
     reading.note("{}: no row has more than one 1, so the {} columns are read as classes",
                  labels.where, labels.columns);
     return TargetKind::kClass;
@@ -93,7 +96,8 @@ std::vector<std::string> class_per_row(Labels labels, Reading& reading) {
 
   const auto& numbers = labels.numbers;
   const auto negative = std::ranges::count_if(numbers, [](double number) { return number < 0; });
-  const bool minus_one_is_missing = negative > 0 && negative == std::ranges::count(numbers, -1.0) &&
+  const bool minus_one_is_missing = labels.custom != LabelCustom::kTasks && negative > 0 &&
+                                    negative == std::ranges::count(numbers, -1.0) &&
                                     std::ranges::count(numbers, 0.0) > 0;
   if (minus_one_is_missing) {
     reading.note("{}: -1 is read as \"no label\" in {}; rename it if it is a class", labels.where,
@@ -126,9 +130,9 @@ void note_odd_classes(const Targets& targets, const std::string& where, Reading&
   if (labelled == 0) {
     reading.note("{}: every label is missing", where);
   } else if (!lone.empty() && std::ssize(lone) + 1 < labelled) {
-    reading.note("{}: only one node is in class {}", where, listed(lone));
+    reading.note("{}: only one example is in class {}", where, listed(lone));
   } else if (std::ssize(lone) > kFewLoneClasses) {
-    reading.note("{}: every node has a class of its own; is this the right column?", where);
+    reading.note("{}: every example has a class of its own; is this the right column?", where);
   }
 }
 
@@ -172,11 +176,11 @@ Targets numeric_targets(const Labels& labels, TargetKind kind, Reading& reading)
       }
     }
     const auto missing = std::ranges::count_if(values, [](float x) { return std::isnan(x); });
-    if (missing > 0 || labels.numbers.empty()) std::ranges::fill(values, NAN);
+    if (labels.numbers.empty()) std::ranges::fill(values, NAN);
     partial += missing > 0 && missing < labels.columns;
   }
   if (partial > 0) {
-    reading.note("{}: {} with only some of the labels, read as unlabelled", labels.where,
+    reading.note("{}: {} with only some of the labels; the gaps do not count", labels.where,
                  counted(partial, "row"));
   }
   return targets;

@@ -11,14 +11,22 @@
 
 namespace gcn::io {
 
-/// A row per node, given as numbers, as one column of text, or both.
+/// What labels mean in a format, so that it is no guess.
+enum class LabelCustom {
+  kNone,
+  kOneHot,
+  kTasks,  ///< Each column is a task of its own, and -1 is a class like any other.
+  kValues,
+};
+
+/// A row per example, given as numbers, as one column of text, or both.
 struct Labels {
   std::string where;
   std::int64_t columns = 1;
   std::vector<double> numbers;     ///< NaN where missing or not a number.
   std::vector<std::string> texts;  ///< Empty where missing.
   std::vector<std::string> column_names;
-  bool usually_one_hot = false;  ///< In this format, so that it is no guess.
+  LabelCustom custom = LabelCustom::kNone;
 
   std::int64_t rows() const;
 };

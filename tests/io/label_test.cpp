@@ -65,7 +65,7 @@ TEST_F(LabelFiles, FractionsAndVariedNumbersAreValues) {
 TEST_F(LabelFiles, ColumnsOfFlagsAreLabelSetsUnlessOneHot) {
   const Dataset sets = labelled("id,a,b\n0,1,1\n1,0,0\n2,,\n3,1,\n");
   EXPECT_EQ(sets.targets.kind, TargetKind::kMultilabel);
-  EXPECT_EQ(labels_of(sets), "0:1,1 1:0,0 2:? 3:?");
+  EXPECT_EQ(labels_of(sets), "0:1,1 1:0,0 2:? 3:1,nan");
   GCN_EXPECT_NOTE(sets, "1 row with only some of the labels");
   EXPECT_EQ(labels_of(labelled("id,b,a\n0,1,0\n1,0,1\n2,0,0\n")), "0:b 1:a 2:? 3:?");
 }
@@ -84,7 +84,7 @@ TEST_F(LabelFiles, TheKindCanBeAskedFor) {
 TEST_F(LabelFiles, LikelyTyposAreNoted) {
   const Dataset data = labelled("0,yes\n1,Yes\n2,yes\n3,yes\n");
   GCN_EXPECT_NOTE(data, "the classes 'Yes' and 'yes' look alike");
-  GCN_EXPECT_NOTE(data, "only one node is in class 'Yes'");
+  GCN_EXPECT_NOTE(data, "only one example is in class 'Yes'");
 }
 
 }  // namespace

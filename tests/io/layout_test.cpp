@@ -70,12 +70,6 @@ TEST_F(Layouts, OgbIsReadFromAFolderOrItsZip) {
   GCN_EXPECT_REFUSAL(load_folder(files), "which is not what");
 }
 
-TEST_F(Layouts, SetsOfManyGraphsAreRefusedAsSuch) {
-  GCN_EXPECT_REFUSAL(load_folder({{"raw/num-node-list.csv", "3\n4\n"}}), "lists 2 graphs");
-  GCN_EXPECT_REFUSAL(load_folder({{"M_A.txt", "1, 2\n"}, {"M_graph_indicator.txt", "1\n1\n"}}),
-                     "many graphs");
-}
-
 TEST_F(Layouts, OtherFilesAreKnownByTheirNames) {
   const Dataset data = load_folder({{"Club_Edges.CSV", "a,b\n"},
                                     {"edge_labels.csv", "1\n"},

@@ -1,6 +1,7 @@
 #include "host/io/formats/edge_list.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "host/io/table/table.hpp"
 
@@ -54,9 +55,12 @@ EdgeColumns asked_columns(const Table& table, const std::string& list) {
   return {asked[0], asked[1], asked.size() == 3 ? std::optional(asked[2]) : std::nullopt};
 }
 
-EdgeColumns likely_columns(const Table& table, Reading& reading) {
+EdgeColumns likely_columns(const Table& table, std::optional<std::size_t> relation,
+                           Reading& reading) {
   std::vector<std::size_t> rest = table.columns();
-  const auto weight = table.find(ColumnRole::kWeight);
+  if (relation && rest.size() > 2) std::erase(rest, *relation);
+  auto weight = table.find(ColumnRole::kWeight);
+  if (weight == relation) weight.reset();
   if (weight && rest.size() > 2) std::erase(rest, *weight);
   const bool numbered =
       table.has_row_names() || names_role(table.heading(rest[0]), ColumnRole::kId);
@@ -130,17 +134,55 @@ void note_numbered_header(const Table& table, const File& file, const EdgeRows& 
   }
 }
 
+/// Numbers the values of a column as they come, and in sorted order at the end.
+class RelationNumbers {
+ public:
+  std::int16_t of(const Table& table, std::size_t column) {
+    const std::string_view name = table[column];
+    if (const auto known = numbers_.find(name); known != numbers_.end()) return known->second;
+    if (is_missing(name)) fail("{}: the relation is missing", table.where());
+    if (std::ssize(names_) == kMaxSupports) {
+      fail("{}: {} has more than {} different values, which is the limit on supports",
+           table.where(), table.describe(column), kMaxSupports);
+    }
+    names_.push_back(spelling_.text(spelling_.code(name)));  // "2.0" is "2", as with ids.
+    return numbers_.emplace(name, static_cast<std::int16_t>(names_.size() - 1)).first->second;
+  }
+
+  void finish(EdgeRows& edges, Reading& reading) const {
+    const Targets sorted = classes_from_names(names_);
+    note_lookalikes(sorted.names, "relations", edges.origin.file(), reading);
+    for (const std::string& name : sorted.names) edges.relations.push_back({name});
+    for (std::int16_t& number : edges.relation_of) {
+      number = static_cast<std::int16_t>(sorted.classes[number]);
+    }
+  }
+
+ private:
+  Ids spelling_;
+  std::map<std::string, std::int16_t, std::less<>> numbers_;
+  std::vector<std::string> names_;
+};
+
 }  // namespace
 
-EdgeRows read_edge_list(ByteStream& bytes, Ids& ids, Reading& reading) {
+EdgeRows read_edge_list(ByteStream& bytes, const EdgeRequest& request, Ids& ids, Reading& reading) {
   const std::string& asked = reading.options.edge_columns;
-  Table table(bytes, reading, {asked});
+  Table table(bytes, reading, {asked, request.relation_column});
   EdgeRows edges{Origin(table.name())};
   if (table.sample().empty()) return edges;
+  std::optional<std::size_t> relation;
+  if (!request.relation_column.empty()) {
+    relation = table.require_one(request.relation_column, "--relation-column");
+  }
   const EdgeColumns columns =
-      asked.empty() ? likely_columns(table, reading) : asked_columns(table, asked);
-  edges.first_may_be_header = table.doubtful_rows() > 0;
+      asked.empty() ? likely_columns(table, relation, reading) : asked_columns(table, asked);
+  if (relation == columns.source || relation == columns.target) {
+    fail("{}: {} cannot hold both ids and relations", table.name(), table.describe(*relation));
+  }
+  if (table.doubtful_rows() > 0 && table.sample().size() > 1) edges.doubtful_edges = {0};
 
+  RelationNumbers relations;
   Graph& graph = edges.graph;
   while (table.next()) {
     const std::string_view source = table[columns.source];
@@ -152,13 +194,15 @@ EdgeRows read_edge_list(ByteStream& bytes, Ids& ids, Reading& reading) {
     edges.origin.add(std::ssize(graph.sources), table.line());
     ids.append(source, graph.sources);
     ids.append(target, graph.targets);
+    if (relation) edges.relation_of.push_back(relations.of(table, *relation));
     if (columns.weight) graph.weights.push_back(table.number(*columns.weight));
     if (columns.attributes) {
       graph.weights.push_back(weight_in_attributes(table, *columns.attributes));
     }
   }
   ids.flush();
-  if (!table.has_header()) {
+  relations.finish(edges, reading);
+  if (!table.has_header() && !request.fixed_layout) {
     note_line_of_counts(edges, reading);
     note_numbered_header(table, bytes.file(), edges, reading);
   }

@@ -6,6 +6,11 @@
 
 namespace gcn::io {
 
-EdgeRows read_edge_list(ByteStream& bytes, Ids& ids, Reading& reading);
+struct EdgeRequest {
+  std::string relation_column;  ///< May be empty.
+  bool fixed_layout = false;    ///< The format has no line of numbers above its edges.
+};
+
+EdgeRows read_edge_list(ByteStream& bytes, const EdgeRequest& request, Ids& ids, Reading& reading);
 
 }  // namespace gcn::io

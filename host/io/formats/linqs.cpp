@@ -2,7 +2,7 @@
 
 #include "host/io/formats/edge_list.hpp"
 #include "host/io/formats/node_table.hpp"
-#include "host/io/join.hpp"
+#include "host/io/join/join.hpp"
 
 namespace gcn::io {
 
@@ -13,7 +13,7 @@ Dataset read_linqs(const File& content, const File& cites, Reading& reading) {
   ByteStream papers(content, reading.options);
   parts.features = read_node_table(papers, request, parts.ids, reading);
   ByteStream citations(cites, reading.options);
-  parts.edges = read_edge_list(citations, parts.ids, reading);
+  parts.edges = read_edge_list(citations, {reading.options.relation_column}, parts.ids, reading);
   return join(std::move(parts), reading);
 }
 

@@ -14,8 +14,14 @@ using Columns = std::vector<std::size_t>;
 using Wanted = NodeRequest::Wanted;
 
 constexpr std::size_t kRowsToSeeIds = 16;
+constexpr std::size_t kFewLabelings = 3;
 /// Ids stand near the front; looking further would slow wide tables.
 constexpr std::size_t kColumnsToSearchForIds = 32;
+
+/// Whether this is the table of values per sample and node, whose header holds ids.
+bool holds_samples(const NodeRequest& request) {
+  return request.task == Task::kSample && request.features();
+}
 
 bool may_be_ids(const ColumnProfile& profile) {
   return profile.whole_numbers == profile.numbers && 2 * profile.distinct > profile.present;
@@ -40,15 +46,18 @@ std::optional<std::size_t> choose_id(const Table& table, const NodeRequest& requ
   }
   // Two files may name their ids differently, but a name that fits nothing is a mistake.
   if (!asked.empty() && (!id || (guessed && table.has_header())))
-    table.require(asked, "--id-column");
-  if (id && (!asked.empty() || (guessed && (request.features() || id != first)))) {
-    reading.note("{}: {} is read as the nodes' ids; --id-column changes that", table.name(),
+    table.require_one(asked, "--id-column");
+  const bool is_plain =
+      holds_samples(request) ? table.profile(first).numbers == 0 : !request.features();
+  if (id && (!asked.empty() || (guessed && (!is_plain || id != first)))) {
+    reading.note("{}: {} is read as the ids; --id-column changes that", table.name(),
                  table.describe(*id));
   }
   return id;
 }
 
-Columns likely_labels(const Table& table, Columns free, Reading& reading) {
+Columns likely_labels(const Table& table, const NodeRequest& request, Columns free,
+                      Reading& reading) {
   std::erase_if(free, [&](auto c) { return names_role(table.heading(c), ColumnRole::kSplit); });
   if (free.empty()) fail("{} has no column of labels beside its ids", table.name());
   if (free.size() == 1) return free;
@@ -64,6 +73,13 @@ Columns likely_labels(const Table& table, Columns free, Reading& reading) {
   } else if (!std::ranges::all_of(free, is_flag) &&
              (kind == TargetKind::kClass || !std::ranges::all_of(free, is_numeric))) {
     std::erase_if(chosen, [&](std::size_t column) { return may_be_ids(table.profile(column)); });
+    // A few ways to classify the same samples: the main one comes first.
+    if (request.task == Task::kSample && chosen == free && free.size() <= kFewLabelings &&
+        std::ranges::none_of(free, is_numeric)) {
+      reading.note("{} has {}; the first is used, and --label-column changes that", table.name(),
+                   table.describe_all(free));
+      return {free[0]};
+    }
     if (chosen.size() != 1) {
       fail("{} has {}; say which holds the labels with --label-column", table.name(),
            table.describe_all(free));
@@ -90,7 +106,7 @@ Columns choose_labels(const Table& table, const NodeRequest& request, const Colu
   if (request.every_column_is_used) return free;
   const bool optional = request.wanted == Wanted::kFeaturesAndAnyLabels;
   if (optional && !table.find(ColumnRole::kLabel)) return {};
-  return likely_labels(table, free, reading);
+  return likely_labels(table, request, free, reading);
 }
 
 /// Such as "1,250.50", "$3" or "5%": numbers to their owner, so refused and not left out.
@@ -133,7 +149,7 @@ Columns choose_features(const Table& table, const NodeRequest& request, const Co
       other_ids.push_back(column);
     } else {
       features.push_back(column);
-      if (unique && rows >= kRowsToSeeIds) {
+      if (unique && rows >= kRowsToSeeIds && !holds_samples(request)) {
         reading.note("{}: {} is used as a feature, though it looks like ids", table.name(),
                      table.describe(column));
       }
@@ -222,7 +238,10 @@ class LabelCollector {
 
 NodeRows read_node_table(ByteStream& bytes, const NodeRequest& request, Ids& ids,
                          Reading& reading) {
-  Table table(bytes, reading, {request.id_column, request.label_column});
+  const TableForm form = holds_samples(request)         ? TableForm::kHeaded
+                         : request.task == Task::kGraph ? TableForm::kGappy
+                                                        : TableForm::kAny;
+  Table table(bytes, reading, {request.id_column, request.label_column}, form);
   if (table.sample().empty() || table.columns().empty()) fail("{} has no rows", table.name());
   const bool numbered_header = request.id_column.empty() && starts_with_column_numbers(table);
   if (numbered_header) {
@@ -240,9 +259,17 @@ NodeRows read_node_table(ByteStream& bytes, const NodeRequest& request, Ids& ids
   const Columns feature_columns =
       request.features() ? choose_features(table, request, free, reading) : Columns{};
 
+  for (const std::size_t column : feature_columns) {
+    if (holds_samples(request) && table.heading(column).empty()) {
+      fail("{}: {} has no id in the header", table.name(), table.describe(column));
+    }
+  }
+
   NodeRows rows{.origin = Origin(table.name()),
                 .feature_names = headings(table, feature_columns),
-                .doubtful_rows = table.doubtful_rows()};
+                .doubtful_rows = table.doubtful_rows(),
+                .id_heading = std::string(id ? table.heading(*id) : ""),
+                .feature_columns = feature_columns};
   FeatureRows features(std::ssize(feature_columns));
   LabelCollector labels(table, label_columns);
   std::vector<float> values(feature_columns.size());

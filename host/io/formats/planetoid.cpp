@@ -97,7 +97,7 @@ Dataset read_planetoid(const std::function<File(const std::string&)>& file_of, R
       name("tx"));
   labels = interleave(std::move(labels), matrix("ty"), test, data.graph.nodes, name("ty"));
   Labels flags = labels_from(to_dense(std::move(labels), name("ally")), name("ally"));
-  flags.usually_one_hot = true;
+  flags.custom = LabelCustom::kOneHot;
   data.targets = make_targets(std::move(flags), reading);
 
   data.split.train = numbers_from(0, train);

@@ -47,39 +47,41 @@ Split read_split_table(const File& file, const Dataset& data, Reading& reading) 
   if (others.empty()) fail("{} needs a column of ids beside the parts", table.name());
   const std::size_t id_column = table.find(ColumnRole::kId).value_or(others[0]);
 
+  const std::string_view noun = example_noun(data.task());
+  const auto& names = data.task() == Task::kNode ? data.node_ids : data.example_ids;
   Ids ids;
-  std::unordered_map<Code, std::int32_t> node_of_id;
-  for (std::int32_t node = 0; node < std::ssize(data.node_ids); ++node) {
-    node_of_id.emplace(ids.code(data.node_ids[node]), node);
+  std::unordered_map<Code, std::int32_t> example_of_id;
+  for (std::int32_t example = 0; example < std::ssize(names); ++example) {
+    example_of_id.emplace(ids.code(names[example]), example);
   }
-  const auto find_node = [&](Code id) -> std::int32_t {
-    if (data.node_ids.empty()) return id < data.graph.nodes ? id : -1;
-    const auto found = node_of_id.find(id);
-    return found == node_of_id.end() ? -1 : found->second;
+  const auto find_example = [&](Code id) -> std::int32_t {
+    if (names.empty()) return id < data.example_count() ? id : -1;
+    const auto found = example_of_id.find(id);
+    return found == example_of_id.end() ? -1 : found->second;
   };
 
   Split split;
-  std::vector<bool> seen(data.graph.nodes);
+  std::vector<bool> seen(data.example_count());
   for (std::int64_t row = 0; table.next(); ++row) {
     const std::string_view id = table[id_column];
     const Part part = part_named(table[part_column]);
-    const std::int32_t node = find_node(ids.code(id));
+    const std::int32_t example = find_example(ids.code(id));
     if (part == nullptr) {
-      const bool is_header = row == 0 && node < 0 && table.doubtful_rows() > 0;
+      const bool is_header = row == 0 && example < 0 && table.doubtful_rows() > 0;
       if (is_header || means_unused(table[part_column])) continue;
       fail("{}: {} is not train, validation, test or none", table.where(),
            excerpt(table[part_column]));
     }
-    if (node < 0) fail("{}: no node has the id {}", table.where(), excerpt(id));
-    if (seen[node]) fail("{}: the id {} is in the split twice", table.where(), excerpt(id));
-    if (!data.targets.is_labelled(node)) {
-      fail("{}: the node {} has no label, so it cannot be in the split", table.where(),
+    if (example < 0) fail("{}: no {} has the id {}", table.where(), noun, excerpt(id));
+    if (seen[example]) fail("{}: the id {} is in the split twice", table.where(), excerpt(id));
+    if (!data.targets.is_labelled(example)) {
+      fail("{}: the {} {} has no label, so it cannot be in the split", table.where(), noun,
            excerpt(id));
     }
-    seen[node] = true;
-    (split.*part).push_back(node);
+    seen[example] = true;
+    (split.*part).push_back(example);
   }
-  if (split.train.empty()) fail("{} puts no node in train", table.name());
+  if (split.train.empty()) fail("{} puts no {} in train", table.name(), noun);
   for (auto* part : {&split.train, &split.validation, &split.test}) std::ranges::sort(*part);
   return split;
 }

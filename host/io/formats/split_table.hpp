@@ -1,4 +1,4 @@
-// Tables that put nodes in train, validation or test.
+// Tables that put examples in train, validation or test.
 #pragma once
 
 #include "gcn/dataset.hpp"

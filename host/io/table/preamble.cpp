@@ -12,6 +12,8 @@ namespace gcn::io {
 namespace {
 
 constexpr std::size_t kMaxPreambleRows = 12;
+/// A title that holds the separator is split into cells, but seldom more than these.
+constexpr std::size_t kWidestTitle = 4;
 /// Wide tables are judged by so many columns.
 constexpr std::size_t kColumnsToJudge = 32;
 
@@ -123,6 +125,23 @@ class Judge {
   std::size_t first_ = 0;  // The first column that holds anything.
 };
 
+/// The header is the first row as wide as those below, but for a name above the ids.
+Preamble preamble_with_header(std::span<const Row> rows, std::size_t width) {
+  std::size_t fullest = 0;
+  for (const Row& row : rows.subspan(std::min(kMaxPreambleRows, rows.size() / 2))) {
+    if (row.cells.size() <= width) fullest = std::max(fullest, filled(row));
+  }
+  std::size_t titles = 0;
+  for (; titles + 1 < rows.size(); ++titles) {
+    const Row& row = rows[titles];
+    const bool lacks_corner = row.cells.size() + 1 == width || row.cells[0].empty();
+    const bool wide_enough = filled(row) + lacks_corner >= fullest || filled(row) > kWidestTitle;
+    if (wide_enough && row.cells.size() + 1 >= width) break;
+  }
+  if (titles + 1 == rows.size()) titles = 0;
+  return {std::max(width, rows[titles].cells.size()), titles, true, true};
+}
+
 }  // namespace
 
 ColumnProfile profile_column(std::span<const Row> rows, std::size_t column) {
@@ -145,9 +164,14 @@ bool counts_up(std::span<const std::string> cells) {
   return std::ranges::all_of(cells, [&](const auto& c) { return parse_integer(c) == expected++; });
 }
 
-Preamble find_preamble(std::span<const Row> rows, std::span<const std::string> hints) {
+Preamble find_preamble(std::span<const Row> rows, std::span<const std::string> hints,
+                       TableForm form) {
   if (rows.empty()) return {};
   const Judge judge(rows, hints);
+  if (form == TableForm::kHeaded) return preamble_with_header(rows, judge.width());
+  if (form == TableForm::kGappy && std::ranges::none_of(rows[0].cells, is_text)) {
+    return {.width = judge.width()};
+  }
   Preamble preamble{.width = judge.width()};
   std::size_t best_names = 0;
   for (std::size_t index = 0; index < std::min(rows.size(), kMaxPreambleRows); ++index) {

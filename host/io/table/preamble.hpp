@@ -36,7 +36,15 @@ struct Preamble {
   bool header_is_certain = false;  ///< It has known column names.
 };
 
+/// What is known of a table before it is read.
+enum class TableForm {
+  kAny,
+  kHeaded,  ///< It has a header, which may be all numbers.
+  kGappy,   ///< Any cell may be empty, so gaps show neither a header nor an unused column.
+};
+
 /// `hints` are column names that the user gave.
-Preamble find_preamble(std::span<const Row> rows, std::span<const std::string> hints);
+Preamble find_preamble(std::span<const Row> rows, std::span<const std::string> hints,
+                       TableForm form);
 
 }  // namespace gcn::io

@@ -26,15 +26,16 @@ bool may_be_thousands(std::string_view cell, std::size_t mark) {
 
 }  // namespace
 
-Table::Table(ByteStream& bytes, Reading& reading, std::initializer_list<std::string_view> hints)
+Table::Table(ByteStream& bytes, Reading& reading, std::initializer_list<std::string_view> hints,
+             TableForm form)
     : name_(bytes.name()), reading_(reading), records_(bytes) {
   std::vector<std::string> names;
   for (const std::string_view list : hints) {
     std::ranges::move(split_list(list), std::back_inserter(names));
   }
   read_sample();
-  take_preamble(names);
-  find_columns();
+  take_preamble(names, form);
+  find_columns(form);
   for (const Row& row : sample_) {
     for (const std::string& cell : row.cells) {
       const std::size_t mark = cell.find_first_of(".,");
@@ -55,8 +56,8 @@ void Table::read_sample() {
   }
 }
 
-void Table::take_preamble(std::span<const std::string> hints) {
-  const Preamble preamble = find_preamble(sample_, hints);
+void Table::take_preamble(std::span<const std::string> hints, TableForm form) {
+  const Preamble preamble = find_preamble(sample_, hints, form);
   width_ = preamble.width;
   if (preamble.titles > 0) {
     reading_.note("{}: skipped {} above the table", file_and_line(name_, sample_[0].line),
@@ -75,13 +76,14 @@ void Table::take_preamble(std::span<const std::string> hints) {
   std::erase_if(sample_, [&](const Row& row) { return row.cells == header_; });
 }
 
-void Table::find_columns() {
+void Table::find_columns(TableForm form) {
   for (std::size_t column = 0; column < width_; ++column) {
     const bool used = !heading(column).empty() || std::ranges::any_of(sample_, [&](const Row& row) {
       return column < row.cells.size() && !row.cells[column].empty();
     });
     // A last column of labels may be empty for longer than the sample.
-    const bool labels_to_come = column + 1 == width_ && columns_.size() < 2 && !has_header();
+    const bool labels_to_come = !has_header() && (form == TableForm::kGappy ||
+                                                  (column + 1 == width_ && columns_.size() < 2));
     (used || labels_to_come ? columns_ : empty_columns_).push_back(column);
   }
 }
@@ -132,17 +134,16 @@ std::optional<std::size_t> Table::find(ColumnRole role) const {
   return std::nullopt;
 }
 
+std::size_t Table::require_one(std::string_view wanted, std::string_view option) const {
+  if (const auto column = find(wanted)) return *column;
+  fail("{} has no column {} ({}); it has {}", name_, excerpt(wanted), option,
+       describe_all(columns_));
+}
+
 std::vector<std::size_t> Table::require(std::string_view list, std::string_view option) const {
   if (const auto whole = find(list)) return {*whole};
   std::vector<std::size_t> found;
-  for (const std::string& wanted : split_list(list)) {
-    const auto column = find(wanted);
-    if (!column) {
-      fail("{} has no column {} ({}); it has {}", name_, excerpt(wanted), option,
-           describe_all(columns_));
-    }
-    found.push_back(*column);
-  }
+  for (const std::string& wanted : split_list(list)) found.push_back(require_one(wanted, option));
   return found;
 }
 

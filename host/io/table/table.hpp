@@ -18,7 +18,8 @@ namespace gcn::io {
 class Table {
  public:
   /// `hints` are lists of columns that the user gave.
-  Table(ByteStream& bytes, Reading& reading, std::initializer_list<std::string_view> hints = {});
+  Table(ByteStream& bytes, Reading& reading, std::initializer_list<std::string_view> hints = {},
+        TableForm form = TableForm::kAny);
 
   const std::string& name() const { return name_; }
   /// The columns that hold anything.
@@ -37,7 +38,9 @@ class Table {
   /// By name, or by position from 1; -1 is the last.
   std::optional<std::size_t> find(std::string_view wanted) const;
   std::optional<std::size_t> find(ColumnRole role) const;
-  /// From a list with commas. `option` is named in the message if one is not there.
+  /// `option` is named in the message if it is not there.
+  std::size_t require_one(std::string_view wanted, std::string_view option) const;
+  /// From a list with commas.
   std::vector<std::size_t> require(std::string_view list, std::string_view option) const;
 
   /// The first rows of data, which `next` gives too.
@@ -62,8 +65,8 @@ class Table {
 
  private:
   void read_sample();
-  void take_preamble(std::span<const std::string> hints);
-  void find_columns();
+  void take_preamble(std::span<const std::string> hints, TableForm form);
+  void find_columns(TableForm form);
   bool next_record();
   void refuse_stray_cells() const;
   float parse_float(std::size_t column);

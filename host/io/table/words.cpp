@@ -26,7 +26,7 @@ constexpr std::array kVocabularies = {
     Vocabulary{ColumnRole::kWeight, " weight weights w wt edgeweight value "},
     Vocabulary{ColumnRole::kLabel, " label labels class classlabel target "},
     Vocabulary{ColumnRole::kSplit, " split set part subset partition "},
-    Vocabulary{ColumnRole::kOther, " name index sample category type group unnamed0 "},
+    Vocabulary{ColumnRole::kOther, " name index sample category type group relation unnamed0 "},
 };
 
 bool contains_word(std::string_view words, const std::string& word) {
@@ -37,6 +37,11 @@ std::string letters_and_digits(std::string_view cell) {
   std::string word = lower_case(cell);
   std::erase_if(word, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
   return word;
+}
+
+bool starts_with_any(std::string_view cell, std::initializer_list<std::string_view> stems) {
+  const std::string word = letters_and_digits(cell);
+  return std::ranges::any_of(stems, [&](std::string_view stem) { return word.starts_with(stem); });
 }
 
 }  // namespace
@@ -58,6 +63,14 @@ bool names_some_id(std::string_view header_cell) {
   const std::string lower = lower_case(header_cell);
   return lower == "id" || lower.ends_with("_id") || lower.ends_with(" id") ||
          header_cell.ends_with("Id");
+}
+
+bool names_nodes(std::string_view header_cell) {
+  return starts_with_any(header_cell, {"node", "vertex", "gene", "protein", "probe"});
+}
+
+bool names_samples(std::string_view header_cell) {
+  return starts_with_any(header_cell, {"sample", "patient", "subject", "barcode", "cell"});
 }
 
 bool is_missing(std::string_view cell) {

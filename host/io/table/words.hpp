@@ -14,6 +14,9 @@ bool names_role(std::string_view header_cell, ColumnRole role);
 bool is_header_word(std::string_view cell);
 /// "id", "user_id", "paperId".
 bool names_some_id(std::string_view header_cell);
+/// Whether the ids under this heading are those of nodes ("gene_id"), or of samples ("Patient").
+bool names_nodes(std::string_view header_cell);
+bool names_samples(std::string_view header_cell);
 
 /// Empty, NA, NaN, null and the like.
 bool is_missing(std::string_view cell);

@@ -46,6 +46,12 @@ struct LoadOptions {
 
   /// `--relation-column`: a column of the edge file. Each of its values gives a support.
   std::string relation_column;
+  /// In a set of many graphs, whether nodes keep their real-valued attributes beside their
+  /// categories. `--no-node-attributes` leaves them out.
+  bool node_attributes = true;
+  /// What the data is loaded for, if that is known. With kGraph, an OGB folder that holds one
+  /// graph and no labels is a set of graphs.
+  std::optional<Task> task;
 };
 
 /// One graph in separate files. Only `edges` is required, unless there are `supports`.
@@ -62,7 +68,7 @@ struct DataFiles {
 Dataset load_dataset(const std::string& name_or_path, const LoadOptions& options = {});
 Dataset load_files(const DataFiles& files, const LoadOptions& options = {});
 
-/// Reads a table that assigns node ids to train, validation and test.
+/// Reads a table that assigns the ids of nodes, graphs or samples to train, validation and test.
 Split load_split(const std::filesystem::path& file, const Dataset& data);
 
 /// The preset that goes with a name; kStandard for anything else.
@@ -92,9 +98,9 @@ struct DataFacts {
   std::int64_t features = 0;   ///< 0 with NoFeatures.
   double feature_density = 0;  ///< The share of feature values that are not zero.
 
-  std::int64_t classes = 0;  ///< Or the number of labels or values per node.
+  std::int64_t classes = 0;  ///< Or the number of labels or values per example.
   std::int64_t labelled = 0;
-  /// Nodes per class or per label, in the order of `Targets::names`. Empty for values.
+  /// Examples per class or per label, in the order of `Targets::names`. Empty for values.
   std::vector<std::int64_t> class_sizes;
 
   /// The sizes of the data's own split; all 0 if it has none.
@@ -103,7 +109,7 @@ struct DataFacts {
   std::int64_t test = 0;
 
   std::int64_t samples = 0;
-  std::int64_t supports = 0;
+  std::int64_t supports = 0;  ///< 0 if layers aggregate through the graph itself.
 };
 
 DataFacts inspect(const Dataset& data, const GraphOptions& options = {});
