@@ -4,7 +4,7 @@ set(dependencies fmt::fmt OpenMP::OpenMP_CXX PkgConfig::gcn_highway)
 
 # Everything but the GPU. The tests link it a second time, with an emulated one.
 add_library(gcn_host OBJECT
-  backend/device.cpp backend/executable.cpp backend/host_memory.cpp
+  backend/arena.cpp backend/device.cpp backend/executable.cpp backend/host_memory.cpp
   cpu/backend.cpp cpu/items.cpp cpu/runner.cpp
   data/dataset.cpp data/features.cpp data/presets.cpp data/split.cpp data/validate.cpp
   graph/adjacency.cpp graph/eigenvalue.cpp graph/thrust/algorithms.cpp graph/tiles.cpp

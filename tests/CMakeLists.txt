@@ -48,3 +48,4 @@ set_tests_properties(example_train PROPERTIES PASS_REGULAR_EXPRESSION "accuracy 
 add_subdirectory(simt)
 add_subdirectory(io)
 add_subdirectory(cli)
+add_subdirectory(caller)

@@ -9,6 +9,7 @@
 
 #include "gcn/device.hpp"
 #include "host/backend/memory.hpp"
+#include "host/backend/profiler.hpp"
 #include "host/graph/sparse_algorithms.hpp"
 #include "host/plan/plan.hpp"
 
@@ -41,6 +42,11 @@ class Runner {
   virtual ~Runner() = default;
   /// Enqueues the stages in order. Allocates nothing, unless the schedule is the baseline.
   virtual void enqueue(std::span<const Stage> stages, const Step& step, Stream stream) = 0;
+  /// For a program of the library's own, which belongs on the device's stream.
+  void enqueue(std::span<const Stage> stages, const Step& step, std::nullptr_t /*no_stream*/) {
+    const ProfilerRange range("predict");
+    enqueue(stages, step, kDeviceStream);
+  }
   virtual std::unique_ptr<TrainingLoop> training_loop(std::vector<BoundProgram> models) = 0;
 };
 
@@ -61,7 +67,7 @@ class Backend {
 };
 
 std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options);
-void prepare_graph_on_host(std::int64_t edges, int threads,
+void prepare_graph_on_host(std::int64_t edges, int threads, Memory& memory,
                            const std::function<void(const SparseAlgorithms&)>& planner);
 
 /// Empty if GPU `index` can be used, else the reason why not.

@@ -44,7 +44,6 @@ DeviceMatrix::DeviceMatrix(const Device& device, const Matrix& values)
     : device_(device), rows_(values.rows), columns_(values.columns) {
   validate_shape(values, "the matrix");
   memory_ = Array<float>(device.backend().memory(), values.values).block();
-  device.synchronize();
 }
 
 Matrix DeviceMatrix::to_host() const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "gcn/error.hpp"
 #include "host/backend/threads.hpp"
@@ -19,6 +20,11 @@ std::string in_mib(std::int64_t bytes) {
   return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
 }
 
+std::int64_t within_limit(const Device& device, std::int64_t bytes) {
+  const std::int64_t limit = device.options().memory_limit;
+  return limit > 0 ? std::min(limit, bytes) : bytes;
+}
+
 std::int64_t available_bytes(const Device& device, const Plan& plan) {
   Memory& memory = device.backend().memory();
   std::int64_t bytes = memory.free_bytes();
@@ -27,8 +33,7 @@ std::int64_t available_bytes(const Device& device, const Plan& plan) {
       bytes += static_cast<std::int64_t>(buffer.bytes);
     }
   }
-  const std::int64_t limit = device.options().memory_limit;
-  return limit > 0 ? std::min(limit, bytes) : bytes;
+  return within_limit(device, bytes);
 }
 
 [[noreturn]] void refuse(const Device& device, const Plan& plan, std::int64_t available) {
@@ -51,10 +56,11 @@ std::int64_t available_bytes(const Device& device, const Plan& plan) {
       in_mib(size.scratch), in_mib(available), remedies));
 }
 
-void fill(Memory& memory, void* address, const Buffer& buffer) {
+void fill(const Device& device, void* address, const Buffer& buffer) {
+  Memory& memory = device.backend().memory();
   if (buffer.content) {
     memory.upload(address, buffer.content.get(), buffer.bytes);
-  } else if (buffer.write_content && &memory == &host_memory()) {
+  } else if (buffer.write_content && !device.is_gpu()) {
     buffer.write_content(address);
   } else if (buffer.write_content) {
     const Block staging = host_memory().allocate(buffer.bytes);
@@ -76,11 +82,17 @@ Footprint::Footprint(const Plan& plan) {
 
 Executable::Executable(const Device& device, Plan plan, int models)
     : device_(device), plan_(std::move(plan)) {
+  const ProfilerRange range("place");
   const Footprint size(plan_);
+  const std::int64_t needed = size.during_step(1) + size.setup;
   const std::int64_t available = available_bytes(device, plan_);
-  if (size.during_step(1) + size.setup > available) refuse(device, plan_, available);
+  // What a caching allocator holds is not free, so only asking it tells whether the job fits.
+  const std::int64_t most = device.options().allocator
+                                ? within_limit(device, std::numeric_limits<std::int64_t>::max())
+                                : available;
+  if (needed > most) refuse(device, plan_, most);
   // More models only save time, so they take no more than half of what is left.
-  const std::int64_t spare = (available - size.during_step(1) - size.setup) / 2;
+  const std::int64_t spare = std::max<std::int64_t>(0, available - needed) / 2;
   const std::int64_t fitting = 1 + spare / std::max<std::int64_t>(1, size.state + size.scratch);
 
   const ThreadLimit threads(device.options().threads);
@@ -88,7 +100,7 @@ Executable::Executable(const Device& device, Plan plan, int models)
   const std::vector<Block> setup_blocks = place_shared_buffers();
   place_models(static_cast<int>(std::min<std::int64_t>(models, fitting)));
   runner_ = device.backend().runner(plan_);
-  runner_->enqueue(bound(kSetupProgram, 0).stages, {}, nullptr);
+  runner_->enqueue(bound(kSetupProgram, 0).stages, {}, kDeviceStream);
   device.synchronize();
 }
 
@@ -123,7 +135,7 @@ std::vector<Block> Executable::place_shared_buffers() {
     const std::vector<Block> fresh = memory().allocate_all(sizes);
     for (std::size_t i = 0; i < missing.size(); ++i) {
       addresses_[0][missing[i]] = owners.emplace_back(fresh[i]).get();
-      fill(memory(), fresh[i].get(), plan_.buffers[missing[i]]);
+      fill(device_, fresh[i].get(), plan_.buffers[missing[i]]);
     }
   }
   for (Buffer& buffer : plan_.buffers) {

@@ -22,7 +22,7 @@ struct Footprint {
 class Executable {
  public:
   /// Makes room for as many of `models` as fit comfortably, and runs the set-up program. Throws
-  /// OutOfMemory, before taking any, if not even one fits.
+  /// OutOfMemory if not even one fits: before taking any, unless an allocator has to be asked.
   Executable(const Device& device, Plan plan, int models);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;

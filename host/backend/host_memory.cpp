@@ -30,7 +30,11 @@ Block allocate_block(std::size_t bytes) {
 
 class HostMemory final : public Memory {
  public:
+  explicit HostMemory(std::shared_ptr<Allocator> allocator = nullptr)
+      : allocator_(std::move(allocator)) {}
+
   std::vector<Block> allocate_all(std::span<const std::size_t> sizes) override {
+    if (allocator_) return allocate_together(sizes, allocator_, nullptr);
     std::vector<Block> blocks(sizes.size());
     std::ranges::transform(sizes, blocks.begin(), allocate_block);
     return blocks;
@@ -55,6 +59,9 @@ class HostMemory final : public Memory {
   void zero(void* address, std::size_t bytes) override {
     std::fill_n(static_cast<std::byte*>(address), bytes, std::byte{0});
   }
+
+ private:
+  std::shared_ptr<Allocator> allocator_;
 };
 
 }  // namespace
@@ -62,6 +69,11 @@ class HostMemory final : public Memory {
 Memory& host_memory() {
   static HostMemory memory;
   return memory;
+}
+
+std::shared_ptr<Memory> host_memory_from(std::shared_ptr<Allocator> allocator) {
+  if (allocator) return std::make_shared<HostMemory>(std::move(allocator));
+  return {&host_memory(), [](Memory*) {}};
 }
 
 }  // namespace gcn

@@ -3,22 +3,28 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
+
+#include "gcn/device.hpp"
 
 namespace gcn {
 
 /// Uninitialised, aligned for any vector, and never null.
 using Block = std::shared_ptr<void>;
 
+/// Copies come after the work on its stream, and are done when they return.
 class Memory {
  public:
   virtual ~Memory() = default;
 
   /// One block per size. Throws OutOfMemory.
   virtual std::vector<Block> allocate_all(std::span<const std::size_t> sizes) = 0;
+  /// A caller's allocator may have more than this in store.
   virtual std::int64_t free_bytes() = 0;
+  virtual Stream stream() const { return nullptr; }
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void zero(void* address, std::size_t bytes) = 0;
@@ -27,6 +33,15 @@ class Memory {
 };
 
 Memory& host_memory();
+/// Host memory that comes from `allocator`, or if that is null, host_memory().
+std::shared_ptr<Memory> host_memory_from(std::shared_ptr<Allocator> allocator);
+
+/// One block per size, all cut from a single one that `allocate` gives.
+std::vector<Block> allocate_together(std::span<const std::size_t> sizes,
+                                     const std::function<Block(std::size_t)>& allocate);
+/// The same from the caller's allocator, which the blocks keep alive.
+std::vector<Block> allocate_together(std::span<const std::size_t> sizes,
+                                     const std::shared_ptr<Allocator>& allocator, Stream stream);
 
 /// An array that knows which memory it is in. Copies share the elements.
 template <class T>

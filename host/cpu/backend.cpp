@@ -17,12 +17,13 @@ constexpr int kModelsPerThread = 8;
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(const DeviceOptions& options) : options_(options) {}
+  explicit CpuBackend(const DeviceOptions& options)
+      : options_(options), memory_(host_memory_from(options.allocator)) {}
 
   std::string name() const override {
     return fmt::format("cpu ({} thread{})", options_.threads, options_.threads == 1 ? "" : "s");
   }
-  Memory& memory() override { return host_memory(); }
+  Memory& memory() override { return *memory_; }
   void synchronize(Stream /*stream*/) override {}
 
   // Nothing that shapes a sum depends on the thread count.
@@ -45,25 +46,26 @@ class CpuBackend final : public Backend {
 
   void prepare_graph(std::int64_t edges,
                      const std::function<void(const SparseAlgorithms&)>& planner) override {
-    prepare_graph_on_host(edges, options_.threads, planner);
+    prepare_graph_on_host(edges, options_.threads, *memory_, planner);
   }
 
   std::unique_ptr<Runner> runner(const Plan& plan) override {
-    return cpu::make_runner(plan, options_.threads);
+    return cpu::make_runner(plan, options_.threads, *memory_);
   }
 
  private:
   DeviceOptions options_;
+  std::shared_ptr<Memory> memory_;
 };
 
 }  // namespace
 
-void prepare_graph_on_host(std::int64_t edges, int threads,
+void prepare_graph_on_host(std::int64_t edges, int threads, Memory& memory,
                            const std::function<void(const SparseAlgorithms&)>& planner) {
   constexpr std::int64_t kEdgesPerThread = 100'000;
   const ThreadLimit limit(
       static_cast<int>(std::clamp<std::int64_t>(edges / kEdgesPerThread, 1, threads)));
-  planner(*on_host::sparse_algorithms(host_memory()));
+  planner(*on_host::sparse_algorithms(memory));
 }
 
 std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options) {

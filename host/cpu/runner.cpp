@@ -45,9 +45,9 @@ std::int64_t widest_matrix(const Plan& plan) {
 /// Working memory for `threads` threads at a time, and the way to run stages on it.
 class Workers {
  public:
-  Workers(const Plan& plan, int threads)
+  Workers(const Plan& plan, int threads, Memory& memory)
       : tile_floats_(kTileRows * tile_pitch(widest_matrix(plan))),
-        blocks_(host_memory().allocate_all(std::vector<std::size_t>(
+        blocks_(memory.allocate_all(std::vector<std::size_t>(
             threads, (2 * tile_floats_ + kMaxTileEntries) * sizeof(float)))),
         taken_(threads) {}
 
@@ -134,7 +134,7 @@ class CpuLoop final : public TrainingLoop {
 
 class CpuRunner final : public Runner {
  public:
-  CpuRunner(const Plan& plan, int threads) : workers_(plan, threads) {}
+  CpuRunner(const Plan& plan, int threads, Memory& memory) : workers_(plan, threads, memory) {}
 
   void enqueue(std::span<const Stage> stages, const Step& step, Stream /*stream*/) override {
     workers_.share(stages, [&](TeamMember& member, bool /*leads*/) {
@@ -152,8 +152,8 @@ class CpuRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_runner(const Plan& plan, int threads) {
-  return std::make_unique<CpuRunner>(plan, threads);
+std::unique_ptr<Runner> make_runner(const Plan& plan, int threads, Memory& memory) {
+  return std::make_unique<CpuRunner>(plan, threads, memory);
 }
 
 }  // namespace gcn::cpu

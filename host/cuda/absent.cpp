@@ -10,4 +10,8 @@ std::shared_ptr<Backend> make_cuda_backend(const DeviceOptions& options) {
   throw DeviceError(why_no_gpu(options.index));
 }
 
+void ProfilerRange::push(const char* /*name*/) {}
+
+void ProfilerRange::pop() {}
+
 }  // namespace gcn

@@ -28,7 +28,7 @@ class CudaBackend final : public Backend {
   Memory& memory() override { return gpu_; }
   void synchronize(Stream stream) override {
     gpu_.select();
-    runtime::synchronize(stream);
+    runtime::synchronize(gpu_.resolve(stream));
   }
 
   Target target(const Workload& workload) const override {
@@ -62,11 +62,12 @@ class CudaBackend final : public Backend {
   // For a small graph, the launches and allocations on a GPU take longer than the host's sort.
   void prepare_graph(std::int64_t edges,
                      const std::function<void(const SparseAlgorithms&)>& planner) override {
+    const ProfilerRange range("plan");
     const std::int64_t bytes = edges * kPreparationBytesPerEdge;
     const std::int64_t limit = gpu_.options().memory_limit;
     if (bytes < gpu_.properties().l2_bytes / 2 || bytes > gpu_.free_bytes() ||
         (limit > 0 && bytes > limit)) {
-      return prepare_graph_on_host(edges, gpu_.options().threads, planner);
+      return prepare_graph_on_host(edges, gpu_.options().threads, host_memory(), planner);
     }
     try {
       gpu_.select();
@@ -114,6 +115,9 @@ std::string why_no_gpu(int index) { return cuda::runtime::why_unusable(index); }
 std::shared_ptr<Backend> make_cuda_backend(const DeviceOptions& options) {
   if (options.schedule == Schedule::kBaseline && options.precision == Precision::kBf16) {
     throw InputError("the baseline runs in fp32 or tf32, not in bf16");
+  }
+  if (reinterpret_cast<std::uintptr_t>(options.stream) == cuda::runtime::kPerThreadStream) {
+    throw InputError("a device's stream cannot be cudaStreamPerThread: several threads use it");
   }
   return std::make_shared<cuda::CudaBackend>(options);
 }

@@ -37,27 +37,28 @@ Gpu::Gpu(const DeviceOptions& options)
 
 std::vector<Block> Gpu::allocate_all(std::span<const std::size_t> sizes) {
   select();
-  return runtime::allocate(sizes);
+  if (options_.allocator) return allocate_together(sizes, options_.allocator, stream());
+  return runtime::allocate(sizes, stream());
 }
 
 std::int64_t Gpu::free_bytes() {
   select();
-  return runtime::free_bytes();
+  return runtime::free_bytes() + (stream() == nullptr ? 0 : runtime::pooled_bytes());
 }
 
 void Gpu::upload(void* to, const void* from, std::size_t bytes) {
   select();
-  runtime::upload(to, from, bytes);
+  runtime::upload(to, from, bytes, stream());
 }
 
 void Gpu::download(void* to, const void* from, std::size_t bytes) {
   select();
-  runtime::download(to, from, bytes);
+  runtime::download(to, from, bytes, stream());
 }
 
 void Gpu::zero(void* address, std::size_t bytes) {
   select();
-  runtime::zero(address, bytes);
+  runtime::zero(address, bytes, stream());
 }
 
 }  // namespace gcn::cuda

@@ -18,9 +18,11 @@ class Gpu final : public Memory {
   int resident_shared_bytes() const { return resident_shared_bytes_; }
 
   void select() const { runtime::select(options_.index); }
+  Stream resolve(Stream named) const { return named == kDeviceStream ? stream() : named; }
 
   std::vector<Block> allocate_all(std::span<const std::size_t> sizes) override;
   std::int64_t free_bytes() override;
+  Stream stream() const override { return options_.stream; }
   void upload(void* to, const void* from, std::size_t bytes) override;
   void download(void* to, const void* from, std::size_t bytes) override;
   void zero(void* address, std::size_t bytes) override;

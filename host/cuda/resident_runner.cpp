@@ -93,6 +93,7 @@ class ResidentLoop final : public TrainingLoop {
 
   void run(int rounds) override {
     if (!fallback_) {
+      const ProfilerRange range("train");
       gpu_.zero(job_.counters, counter_words() * sizeof(std::uint32_t));
       job_.rounds = rounds;
       const Stream stream = gpu_.options().stream;

@@ -1,23 +1,46 @@
 #include "host/cuda/runtime.hpp"
 
 #include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
-
+#include "host/backend/profiler.hpp"
 #include "kernels/instruction/check.hpp"
-#include "kernels/stage/portable.hpp"
 
 namespace gcn::cuda::runtime {
 namespace {
 
 using kernels::check;
 
-constexpr std::size_t kAlignment = 256;
+cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream); }
 
 int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's properties");
   return value;
+}
+
+/// Null if the GPU has none.
+cudaMemPool_t memory_pool() {
+  constexpr const char* kDoing = "asking for the GPU's memory pool";
+  int device = 0;
+  check(cudaGetDevice(&device), kDoing);
+  cudaMemPool_t pool = nullptr;
+  if (attribute(cudaDevAttrMemoryPoolsSupported, device) != 0) {
+    check(cudaDeviceGetMemPool(&pool, device), kDoing);
+  }
+  return pool;
+}
+
+void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, Stream stream) {
+  if (bytes == 0) return;
+  check(cudaMemcpyAsync(to, from, bytes, kind, native(stream)),
+        kind == cudaMemcpyHostToDevice ? "copying to the GPU" : "copying from the GPU");
+  synchronize(stream);
+}
+
+nvtxDomainHandle_t profiler_domain() {
+  static auto* const domain = nvtxDomainCreateA("gcn_cuda");
+  return domain;
 }
 
 }  // namespace
@@ -56,24 +79,18 @@ Properties properties(int device) {
 void select(int device) { check(cudaSetDevice(device), "selecting the GPU"); }
 
 // One allocation for all: each takes about as long as a small graph's epoch.
-std::vector<Block> allocate(std::span<const std::size_t> sizes) {
-  if (sizes.empty()) return {};
-  const auto padded = [](std::size_t bytes) {
-    return round_up(std::max(bytes, kAlignment), kAlignment);
-  };
-  std::size_t total = 0;
-  for (const std::size_t bytes : sizes) total += padded(bytes);
-  void* address = nullptr;
-  check(cudaMalloc(&address, total), fmt::format("allocating {} MiB", total >> 20).c_str());
-
-  const Block arena(address, cudaFree);
-  std::vector<Block> blocks;
-  auto* next = static_cast<std::byte*>(address);
-  for (const std::size_t bytes : sizes) {
-    blocks.emplace_back(arena, next);
-    next += padded(bytes);
-  }
-  return blocks;
+std::vector<Block> allocate(std::span<const std::size_t> sizes, Stream stream) {
+  return allocate_together(sizes, [stream](std::size_t bytes) -> Block {
+    const std::string doing = fmt::format("allocating {} MiB", bytes >> 20);
+    void* address = nullptr;
+    // cudaFree waits for the whole device, which a caller with a stream does not want.
+    if (stream == nullptr || memory_pool() == nullptr) {
+      check(cudaMalloc(&address, bytes), doing.c_str());
+      return {address, cudaFree};
+    }
+    check(cudaMallocAsync(&address, bytes, native(stream)), doing.c_str());
+    return {address, [stream](void* block) { cudaFreeAsync(block, native(stream)); }};
+  });
 }
 
 std::int64_t free_bytes() {
@@ -83,23 +100,32 @@ std::int64_t free_bytes() {
   return static_cast<std::int64_t>(free);
 }
 
-void upload(void* to, const void* from, std::size_t bytes) {
-  if (bytes > 0) check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copying to the GPU");
+std::int64_t pooled_bytes() {
+  auto* const pool = memory_pool();
+  if (pool == nullptr) return 0;
+  const auto bytes = [pool](cudaMemPoolAttr which) {
+    std::uint64_t value = 0;
+    check(cudaMemPoolGetAttribute(pool, which, &value), "asking for the free memory");
+    return static_cast<std::int64_t>(value);
+  };
+  return bytes(cudaMemPoolAttrReservedMemCurrent) - bytes(cudaMemPoolAttrUsedMemCurrent);
 }
 
-void download(void* to, const void* from, std::size_t bytes) {
-  if (bytes > 0) check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "copying from the GPU");
+void upload(void* to, const void* from, std::size_t bytes, Stream stream) {
+  copy(to, from, bytes, cudaMemcpyHostToDevice, stream);
 }
 
-void zero(void* address, std::size_t bytes) {
-  check(cudaMemsetAsync(address, 0, bytes), "clearing memory");
+void download(void* to, const void* from, std::size_t bytes, Stream stream) {
+  copy(to, from, bytes, cudaMemcpyDeviceToHost, stream);
 }
 
-void synchronize(Stream stream) {
-  check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "running kernels");
+void zero(void* address, std::size_t bytes, Stream stream) {
+  check(cudaMemsetAsync(address, 0, bytes, native(stream)), "clearing memory");
 }
 
-std::function<void()> capture(const std::function<void(Stream)>& enqueue) {
+void synchronize(Stream stream) { check(cudaStreamSynchronize(native(stream)), "running kernels"); }
+
+std::function<void(Stream)> capture(const std::function<void(Stream)>& enqueue) {
   constexpr const char* kDoing = "capturing a CUDA graph";
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), kDoing);
@@ -118,9 +144,19 @@ std::function<void()> capture(const std::function<void(Stream)>& enqueue) {
 
   cudaGraphExec_t ready = nullptr;
   check(cudaGraphInstantiate(&ready, graph, 0), kDoing);
-  return [owner = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
-    check(cudaGraphLaunch(owner.get(), nullptr), "launching a CUDA graph");
+  return [owner = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)](Stream target) {
+    check(cudaGraphLaunch(owner.get(), native(target)), "launching a CUDA graph");
   };
 }
 
 }  // namespace gcn::cuda::runtime
+
+void gcn::ProfilerRange::push(const char* name) {
+  const nvtxEventAttributes_t range{.version = NVTX_VERSION,
+                                    .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                    .messageType = NVTX_MESSAGE_TYPE_ASCII,
+                                    .message = {.ascii = name}};
+  nvtxDomainRangePushEx(cuda::runtime::profiler_domain(), &range);
+}
+
+void gcn::ProfilerRange::pop() { nvtxDomainRangePop(cuda::runtime::profiler_domain()); }

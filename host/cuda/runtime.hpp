@@ -1,6 +1,6 @@
 // All that the CUDA backend uses of the CUDA runtime, apart from launches. The tests link the
 // backend against an emulation of this as well. Calls act on the current device, and throw
-// DeviceError. Copies are ordered with the default stream.
+// DeviceError.
 #pragma once
 
 #include <functional>
@@ -10,6 +10,9 @@
 #include "host/backend/memory.hpp"
 
 namespace gcn::cuda::runtime {
+
+/// The value of cudaStreamPerThread.
+inline constexpr std::uintptr_t kPerThreadStream = 2;
 
 struct Properties {
   std::string name;
@@ -26,15 +29,19 @@ Properties properties(int device);
 /// Makes it the calling thread's current device.
 void select(int device);
 
-std::vector<Block> allocate(std::span<const std::size_t> sizes);
+/// Releasing the blocks is ordered after the work on `stream`.
+std::vector<Block> allocate(std::span<const std::size_t> sizes, Stream stream);
 std::int64_t free_bytes();
-void upload(void* to, const void* from, std::size_t bytes);
-void download(void* to, const void* from, std::size_t bytes);
-void zero(void* address, std::size_t bytes);
+/// What was released on a stream, can be allocated again, and does not count as free yet.
+std::int64_t pooled_bytes();
+/// Copies wait for `stream`, and for themselves.
+void upload(void* to, const void* from, std::size_t bytes, Stream stream);
+void download(void* to, const void* from, std::size_t bytes, Stream stream);
+void zero(void* address, std::size_t bytes, Stream stream);
 void synchronize(Stream stream);
 
 /// Records what `enqueue` puts on the stream that it is given, as a CUDA graph. The result
-/// enqueues that graph on the default stream.
-std::function<void()> capture(const std::function<void(Stream)>& enqueue);
+/// enqueues that graph.
+std::function<void(Stream)> capture(const std::function<void(Stream)>& enqueue);
 
 }  // namespace gcn::cuda::runtime

@@ -5,24 +5,26 @@ namespace {
 
 class GraphLoop final : public TrainingLoop {
  public:
-  GraphLoop(Gpu& gpu, std::function<void()> round) : gpu_(gpu), round_(std::move(round)) {}
+  GraphLoop(Gpu& gpu, std::function<void(Stream)> round) : gpu_(gpu), round_(std::move(round)) {}
 
   void run(int rounds) override {
+    const ProfilerRange range("train");
     gpu_.select();
-    for (int round = 0; round < rounds; ++round) round_();
-    runtime::synchronize(nullptr);
+    for (int round = 0; round < rounds; ++round) round_(gpu_.stream());
+    runtime::synchronize(gpu_.stream());
   }
 
  private:
   Gpu& gpu_;
-  std::function<void()> round_;
+  std::function<void(Stream)> round_;
 };
 
 }  // namespace
 
 void StageRunner::enqueue(std::span<const Stage> stages, const Step& step, Stream stream) {
   gpu_.select();
-  for (const Stage& stage : stages) launch(stage, {nullptr, step, gpu_.allows_tf32(), stream});
+  const kernels::StageLaunch how{nullptr, step, gpu_.allows_tf32(), gpu_.resolve(stream)};
+  for (const Stage& stage : stages) launch(stage, how);
 }
 
 std::unique_ptr<TrainingLoop> StageRunner::training_loop(std::vector<BoundProgram> models) {

@@ -94,6 +94,7 @@ void OperationPlan::check(const Call& call) const {
 }
 
 void OperationPlan::run(const Call& call) const {
+  const ProfilerRange range("operation");
   check(call);
   for (Stage stage : programs_[call.program].stages) {
     for_each_use(stage, [&]<class Use>(Use& use, Access) {

@@ -11,7 +11,7 @@
 #pragma GCC visibility push(default)
 namespace gcn {
 
-class Backend;
+class [[gnu::visibility("hidden")]] Backend;
 
 enum class DeviceKind {
   kAuto,  ///< A GPU if there is one, else the CPU.
@@ -37,7 +37,10 @@ enum class Schedule {
 /// A `cudaStream_t`. Null is the default stream. The CPU ignores it.
 using Stream = void*;
 
-/// The caller's source of a device's memory.
+/// Stands for `DeviceOptions::stream` in a call.
+inline void* const kDeviceStream = reinterpret_cast<Stream>(-1);  // NOLINT(*-no-int-to-ptr)
+
+/// The caller's source of a device's memory. Each thread that uses the device may call it.
 class Allocator {
  public:
   virtual ~Allocator() = default;
@@ -53,13 +56,15 @@ struct DeviceOptions {
   int threads = 0;  ///< The most CPU threads to use; 0 means one per core.
   Precision precision = Precision::kFp32;
   Schedule schedule = Schedule::kAuto;
-  std::int64_t memory_limit = 0;         ///< The most bytes a job may take; 0 means what is free.
-  Stream stream = nullptr;               ///< For set-up, training and prediction.
+  /// The most bytes a job may take. 0 means what is free, or what `allocator` will give.
+  std::int64_t memory_limit = 0;
+  /// For all work, unless an operation is given another. It must outlive all that uses the device.
+  Stream stream = nullptr;
   std::shared_ptr<Allocator> allocator;  ///< If null, the library allocates for itself.
 };
 
-/// An opened CPU or GPU. Copies share it. Work on a GPU makes it the calling thread's current
-/// device.
+/// An opened CPU or GPU. Copies share it, and so may threads. Work on a GPU makes it the calling
+/// thread's current device.
 class Device {
  public:
   /// Creates the CUDA context if there is to be one. Throws DeviceError.
@@ -69,7 +74,7 @@ class Device {
   bool is_gpu() const { return options_.kind == DeviceKind::kCuda; }
   std::string name() const;                              ///< Such as "cuda:0 (NVIDIA H100)".
   const std::string& reason() const { return reason_; }  ///< Why kAuto chose it, else empty.
-  void synchronize(Stream stream = nullptr) const;
+  void synchronize(Stream stream = kDeviceStream) const;
 
   Backend& backend() const { return *backend_; }  ///< For the library's own use.
 
@@ -87,7 +92,7 @@ class DeviceMatrix {
   float* data() const { return static_cast<float*>(memory_.get()); }
   std::int64_t rows() const { return rows_; }
   std::int64_t columns() const { return columns_; }
-  /// Waits for the work on the default stream, then copies.
+  /// Waits for the work on the device's stream, then copies.
   Matrix to_host() const;
 
  private:

@@ -2,7 +2,8 @@
 //
 // A constructor plans and allocates. The calls after it only enqueue: they neither allocate nor
 // synchronise, so they can be captured in a CUDA graph. An object owns scratch memory, so its
-// calls must be ordered, as they are on one stream. Outputs must not overlap inputs.
+// calls must be ordered, as they are on one stream. Outputs must not overlap inputs. Before
+// destroying an object, wait for its calls on any stream but the device's.
 #pragma once
 
 #include <cstddef>
@@ -39,7 +40,7 @@ struct SpmmOptions {
   Reuse reuse = Reuse::kOften;
 };
 
-class OperationPlan;
+class [[gnu::visibility("hidden")]] OperationPlan;
 
 /// Products of the normalised adjacency A with matrices of nodes x `width`.
 class Spmm {
@@ -49,9 +50,9 @@ class Spmm {
 
   std::int64_t entries() const;
   /// y = A x
-  void forward(InputRows x, OutputRows y, Stream stream = nullptr) const;
+  void forward(InputRows x, OutputRows y, Stream stream = kDeviceStream) const;
   /// dx = A^T dy
-  void backward(InputRows dy, OutputRows dx, Stream stream = nullptr) const;
+  void backward(InputRows dy, OutputRows dx, Stream stream = kDeviceStream) const;
 
  private:
   std::shared_ptr<const OperationPlan> plan_;
@@ -94,9 +95,9 @@ class FusedLayer {
   FusedLayer(const Graph& graph, const FusedLayerOptions& options, const Device& device = Device());
 
   std::size_t saved_bytes() const;
-  void forward(const Forward& arguments, Stream stream = nullptr) const;
+  void forward(const Forward& arguments, Stream stream = kDeviceStream) const;
   /// Overwrites the gradients.
-  void backward(const Backward& arguments, Stream stream = nullptr) const;
+  void backward(const Backward& arguments, Stream stream = kDeviceStream) const;
 
  private:
   float dropout_;

@@ -85,7 +85,7 @@ TEST(CudaBackend, OperationsOnlyEnqueueOnTheCallersStream) {
                    stream);
   });
   EXPECT_TRUE(gradients.to_host() == Matrix::zeros(109, 8));
-  replay();
+  replay(nullptr);
   EXPECT_NE(gradients.to_host().values[0], 0);
 }
 

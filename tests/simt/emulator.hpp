@@ -11,6 +11,8 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "host/cuda/runtime.hpp"
 #include "kernels/launch_config.hpp"
@@ -40,8 +42,24 @@ void fix_order(std::optional<Order> order);
 void allow_shared_bytes(const void* kernel, int bytes);
 /// Checks the launch against the device's limits, then runs or captures it.
 bool launch(const kernels::LaunchConfig& config, const void* kernel, std::function<void()> thread);
-/// Runs `work` now, or adds it to the graph if `stream` is capturing.
+/// Runs `work` now, unless `stream` is capturing or lazy.
 void enqueue(Stream stream, std::function<void()> work);
+
+/// A non-blocking stream at its slowest: its work runs only when the host waits for it.
+class LazyStream {
+ public:
+  LazyStream();
+  LazyStream(const LazyStream&) = delete;
+  LazyStream& operator=(const LazyStream&) = delete;
+  ~LazyStream();
+
+  Stream get() { return this; }
+};
+
+/// How many calls, from any thread, have named the default stream.
+std::int64_t default_stream_calls();
+/// The profiler ranges that this thread has closed since it last asked.
+std::vector<std::string> take_ranges();
 
 // For the running thread.
 int thread_index();

@@ -58,7 +58,7 @@ inline Array<std::int32_t> propagate(Memory& memory, const Csr& adjacency,
   const std::int32_t* shares = share_array.data();
   const std::int32_t* labels = current.data();
   std::int32_t* next = result.data();
-  for_each_index(current.size(), [=] GCN_HOST_DEVICE(std::int64_t node) {
+  for_each_index(memory, current.size(), [=] GCN_HOST_DEVICE(std::int64_t node) {
     std::int32_t votes[kVoters];
     const int voters = collect_votes(graph, labels, node, round, votes);
     std::int32_t winner = labels[node];
@@ -89,7 +89,7 @@ inline double measure_local_share(Memory& memory, const Csr& adjacency,
   const std::int32_t* shares = share_array.data();
   const std::int32_t* labels = communities.data();
   std::int64_t* local = result.data();
-  for_each_index(communities.size(), [=] GCN_HOST_DEVICE(std::int64_t node) {
+  for_each_index(memory, communities.size(), [=] GCN_HOST_DEVICE(std::int64_t node) {
     std::int32_t votes[kVoters];
     const int voters = collect_votes(graph, labels, node, kPropagationRounds, votes);
     int count = 0;
@@ -117,13 +117,13 @@ inline NodeOrder order_by_community(Memory& memory, const Csr& adjacency) {
   const std::int64_t* offsets = adjacency.offsets.data();
   const std::int32_t* labels = communities.data();
   std::uint64_t* keys = order.keys.data();
-  for_each_index(adjacency.rows(), [=] GCN_HOST_DEVICE(std::int64_t node) {
+  for_each_index(memory, adjacency.rows(), [=] GCN_HOST_DEVICE(std::int64_t node) {
     const std::int64_t degree = offsets[node + 1] - offsets[node];
     const int lightness = (degree < 8 * mean_degree ? 1 : 0) + (degree < 2 * mean_degree ? 1 : 0) +
                           (2 * degree < mean_degree ? 1 : 0);
     keys[node] = (static_cast<std::uint64_t>(labels[node]) << 2 | lightness) << 31 | node;
   });
-  sort_by_key(order);
+  sort_by_key(memory, order);
   const std::vector<std::uint64_t> sorted = order.keys.to_host();
   std::transform(sorted.begin(), sorted.end(), identity.begin(),
                  [](std::uint64_t key) { return static_cast<std::int32_t>(key & 0x7fffffffU); });

@@ -19,12 +19,12 @@ GCN_SHARED_CODE std::uint64_t key_of(std::uint64_t row, std::uint64_t column) {
 }
 
 /// Equal keys keep their order, so that sums of their values are repeatable.
-inline void sort_by_key(const Coordinates& list) {
+inline void sort_by_key(Memory& memory, const Coordinates& list) {
   if (list.values) {
-    thrust::stable_sort_by_key(thrust::device, list.keys.data(), list.keys.end(),
+    thrust::stable_sort_by_key(Launcher(memory).policy(), list.keys.data(), list.keys.end(),
                                list.values.data());
   } else {
-    thrust::sort(thrust::device, list.keys.data(), list.keys.end());
+    thrust::sort(Launcher(memory).policy(), list.keys.data(), list.keys.end());
   }
 }
 
@@ -37,7 +37,7 @@ struct StartsRun {
 
 /// Sorts, and leaves one entry per key.
 inline Coordinates merged(Memory& memory, const Coordinates& list, Merge merge) {
-  sort_by_key(list);
+  sort_by_key(memory, list);
   const std::int64_t count = list.keys.size();
   const std::uint64_t* keys = list.keys.data();
   const float* values = list.values.data();
@@ -47,11 +47,12 @@ inline Coordinates merged(Memory& memory, const Coordinates& list, Merge merge) 
   std::uint64_t* runs = result.keys.data();
   const thrust::counting_iterator<std::int64_t> first(0);
   result.keys.truncate(
-      thrust::copy_if(thrust::device, first, first + count, runs, StartsRun{keys}) - runs);
+      thrust::copy_if(Launcher(memory).policy(), first, first + count, runs, StartsRun{keys}) -
+      runs);
   if (list.values) result.values = {memory, result.keys.size()};
 
   float* merged_values = result.values.data();
-  for_each_index(result.keys.size(), [=] GCN_HOST_DEVICE(std::int64_t run) {
+  for_each_index(memory, result.keys.size(), [=] GCN_HOST_DEVICE(std::int64_t run) {
     const auto start = static_cast<std::int64_t>(runs[run]);
     runs[run] = keys[start];
     if (values == nullptr) return;
@@ -77,7 +78,7 @@ inline Coordinates extended(Memory& memory, const Coordinates& list, bool mirror
   const float* values = list.values.data();
   std::uint64_t* new_keys = result.keys.data();
   float* new_values = result.values.data();
-  for_each_index(copies + loops, [=] GCN_HOST_DEVICE(std::int64_t i) {
+  for_each_index(memory, copies + loops, [=] GCN_HOST_DEVICE(std::int64_t i) {
     const std::int64_t original = i < count ? i : i - count;
     if (i >= copies) {
       new_keys[i] = key_of(i - copies, i - copies);
@@ -99,7 +100,7 @@ inline Csr compressed(Memory& memory, const Coordinates& sorted, std::int64_t ro
   std::int64_t* offsets = row_starts.data();
   std::int32_t* indices = matrix.indices.data();
   // Each entry, and one past the last, starts all the rows since the entry before.
-  for_each_index(count + 1, [=] GCN_HOST_DEVICE(std::int64_t i) {
+  for_each_index(memory, count + 1, [=] GCN_HOST_DEVICE(std::int64_t i) {
     const std::int64_t first = i == 0 ? 0 : static_cast<std::int64_t>(keys[i - 1] >> 32) + 1;
     const std::int64_t last = i == count ? rows : static_cast<std::int64_t>(keys[i] >> 32);
     for (std::int64_t row = first; row <= last; ++row) offsets[row] = i;
@@ -122,7 +123,7 @@ inline Coordinates coordinates_of(Memory& memory, const Graph& graph, bool needs
   const std::int32_t* targets = target_array.data();
   std::uint64_t* keys = list.keys.data();
   float* values = list.values.data();
-  for_each_index(list.keys.size(), [=] GCN_HOST_DEVICE(std::int64_t i) {
+  for_each_index(memory, list.keys.size(), [=] GCN_HOST_DEVICE(std::int64_t i) {
     keys[i] = key_of(targets[i], sources[i]);
     if (fills_ones) values[i] = 1;
   });
@@ -159,7 +160,7 @@ inline Coordinates coordinates_of(Memory& memory, const Csr& matrix, bool transp
   const Entries from(matrix);
   std::uint64_t* keys = list.keys.data();
   float* values = list.values.data();
-  for_each_entry(matrix, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
+  for_each_entry(memory, matrix, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
     keys[entry] = transposed ? key_of(from.indices[entry], row) : key_of(row, from.indices[entry]);
     if (values != nullptr) values[entry] = factor * from.values[entry];
   });
@@ -168,7 +169,7 @@ inline Coordinates coordinates_of(Memory& memory, const Csr& matrix, bool transp
 
 inline Csr transpose(Memory& memory, const Csr& matrix) {
   const Coordinates list = coordinates_of(memory, matrix, true, 1);
-  sort_by_key(list);
+  sort_by_key(memory, list);
   return compressed(memory, list, matrix.columns, matrix.rows());
 }
 

@@ -12,7 +12,7 @@ inline std::vector<double> sum_rows(Memory& memory, const Csr& matrix) {
   const Array<double> result(memory, matrix.rows());
   const Entries from(matrix);
   double* sums = result.data();
-  for_each_index(matrix.rows(), [=] GCN_HOST_DEVICE(std::int64_t row) {
+  for_each_index(memory, matrix.rows(), [=] GCN_HOST_DEVICE(std::int64_t row) {
     const std::int64_t end = from.offsets[row + 1];
     double sum = 0;
     if (from.values == nullptr) {
@@ -35,7 +35,7 @@ inline Csr scale(Memory& memory, const Csr& matrix, std::span<const float> row_f
   result.values = {memory, matrix.entries()};
   const Entries from(matrix);
   float* values = result.values.data();
-  for_each_entry(matrix, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
+  for_each_entry(memory, matrix, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
     // The factors meet first, which keeps a symmetric matrix symmetric to the bit.
     const double factor = (of_row == nullptr ? 1.0 : of_row[row]) *
                           (of_column == nullptr ? 1.0 : of_column[from.indices[entry]]);
@@ -57,7 +57,7 @@ inline Csr select(Memory& memory, const Csr& matrix, std::span<const std::int32_
   const Entries from(matrix);
 
   std::int64_t* offsets = row_starts.data();
-  for_each_index(count + 1, [=] GCN_HOST_DEVICE(std::int64_t i) {
+  for_each_index(memory, count + 1, [=] GCN_HOST_DEVICE(std::int64_t i) {
     const std::int64_t begin = i == count ? 0 : from.offsets[rows[i]];
     const std::int64_t end = i == count ? 0 : from.offsets[rows[i] + 1];
     std::int64_t kept = end - begin;
@@ -68,14 +68,15 @@ inline Csr select(Memory& memory, const Csr& matrix, std::span<const std::int32_
     }
     offsets[i] = kept;
   });
-  thrust::exclusive_scan(thrust::device, offsets, row_starts.end(), offsets, std::int64_t{0});
+  thrust::exclusive_scan(Launcher(memory).policy(), offsets, row_starts.end(), offsets,
+                         std::int64_t{0});
 
   Csr result{.columns = columns};
   set_offsets(result, row_starts);
   result.indices = {memory, result.host_offsets->back()};
   if (matrix.values) result.values = {memory, result.entries()};
   const Entries to(result);
-  for_each_index(count, [=] GCN_HOST_DEVICE(std::int64_t i) {
+  for_each_index(memory, count, [=] GCN_HOST_DEVICE(std::int64_t i) {
     std::int64_t next = to.offsets[i];
     for (auto entry = from.offsets[rows[i]]; next < to.offsets[i + 1]; ++entry) {
       const std::int32_t column = renumbered[from.indices[entry]];
@@ -94,7 +95,7 @@ inline std::vector<std::uint8_t> find_rows_touching(Memory& memory, const Csr& m
   const std::uint8_t* marks = mark_array.data();
   std::uint8_t* touches = result.data();
   const Entries from(matrix);
-  for_each_index(matrix.rows(), [=] GCN_HOST_DEVICE(std::int64_t row) {
+  for_each_index(memory, matrix.rows(), [=] GCN_HOST_DEVICE(std::int64_t row) {
     std::int64_t entry = from.offsets[row];
     while (entry < from.offsets[row + 1] && marks[from.indices[entry]] == 0) ++entry;
     touches[row] = entry < from.offsets[row + 1] ? 1 : 0;
@@ -110,7 +111,7 @@ inline Array<std::uint32_t> make_dropout_keys(Memory& memory, const Csr& feature
   const std::int32_t* nodes = node_array.data();
   const std::int32_t* indices = features.indices.data();
   std::uint32_t* keys = result.data();
-  for_each_entry(features, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
+  for_each_entry(memory, features, [=] GCN_HOST_DEVICE(std::int64_t row, std::int64_t entry) {
     const auto row_number = static_cast<std::int32_t>(row);
     keys[entry] = is_transposed ? element_key(node_key(nodes[indices[entry]]), row_number)
                                 : element_key(node_key(nodes[row]), indices[entry]);

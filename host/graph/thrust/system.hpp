@@ -7,6 +7,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cstdint>
+#include <map>
 
 #include "host/graph/sparse_algorithms.hpp"
 #include "kernels/stage/portable.hpp"
@@ -19,9 +20,37 @@
 
 namespace gcn::GCN_SYSTEM {
 
+/// Runs one algorithm. On a GPU it goes on the memory's stream, and takes its temporaries from it.
+class Launcher {
+ public:
+  using value_type = char;
+
+  explicit Launcher(Memory& memory) : memory_(memory) {}
+
+  auto policy() {
+#ifdef __CUDACC__
+    return thrust::cuda::par(*this).on(static_cast<cudaStream_t>(memory_.stream()));
+#else
+    return thrust::device;
+#endif
+  }
+
+  char* allocate(std::size_t bytes) {
+    const Block block = memory_.allocate(bytes);
+    temporaries_[block.get()] = block;
+    return static_cast<char*>(block.get());
+  }
+  void deallocate(char* address, std::size_t /*bytes*/) { temporaries_.erase(address); }
+
+ private:
+  Memory& memory_;
+  std::map<void*, Block> temporaries_;
+};
+
 template <class Body>
-void for_each_index(std::int64_t count, Body body) {
-  thrust::for_each_n(thrust::device, thrust::counting_iterator<std::int64_t>(0), count, body);
+void for_each_index(Memory& memory, std::int64_t count, Body body) {
+  thrust::for_each_n(Launcher(memory).policy(), thrust::counting_iterator<std::int64_t>(0), count,
+                     body);
 }
 
 /// A Csr as bare pointers, for a lambda to capture.
@@ -39,14 +68,14 @@ struct Entries {
 /// Calls `body(row, entry)` for every entry. Several lanes share a row on a GPU, so that their
 /// accesses coalesce and a hub does not fall to one thread.
 template <class Body>
-void for_each_entry(const Csr& matrix, Body body) {
+void for_each_entry(Memory& memory, const Csr& matrix, Body body) {
 #ifdef __CUDACC__
   constexpr int kLanes = 32;
 #else
   constexpr int kLanes = 1;
 #endif
   const std::int64_t* offsets = matrix.offsets.data();
-  for_each_index(matrix.rows() * kLanes, [=] GCN_HOST_DEVICE(std::int64_t lane) {
+  for_each_index(memory, matrix.rows() * kLanes, [=] GCN_HOST_DEVICE(std::int64_t lane) {
     const std::int64_t row = lane / kLanes;
     for (auto entry = offsets[row] + lane % kLanes; entry < offsets[row + 1]; entry += kLanes) {
       body(row, entry);
