@@ -1,5 +1,7 @@
 #include "host/io/separate_files.hpp"
 
+#include <unordered_set>
+
 #include "host/io/formats/edge_list.hpp"
 #include "host/io/formats/gml.hpp"
 #include "host/io/formats/json.hpp"
@@ -9,6 +11,8 @@
 #include "host/io/formats/npz.hpp"
 #include "host/io/join/samples.hpp"
 #include "host/io/join/supports.hpp"
+#include "host/io/stream/text.hpp"
+#include "host/io/table/words.hpp"
 
 namespace gcn::io {
 namespace {
@@ -164,6 +168,18 @@ NodeRows read_rows(const File& file, Wanted wanted, Task task, Ids& ids, Reading
   return rows;
 }
 
+/// A feature with the labels' name would give the answer away. Names such as "value" or "0" mean
+/// too little to tell.
+void refuse_labels_among_features(const NodeRows& labels, const NodeRows& features) {
+  const std::unordered_set<std::string_view> names(features.feature_names.begin(),
+                                                   features.feature_names.end());
+  for (const std::string& name : labels.labels->column_names) {
+    if (!names.contains(name) || parse_integer(name) || is_header_word(name)) continue;
+    fail("{} has the labels' column {} too; name it in --label-column to leave it out there",
+         features.origin.file(), excerpt(name));
+  }
+}
+
 }  // namespace
 
 Dataset read_separate_files(const SeparateFiles& files, Reading& reading) {
@@ -185,6 +201,7 @@ Dataset read_separate_files(const SeparateFiles& files, Reading& reading) {
   // Labels come last, so that named nodes have the same order with or without them.
   if (files.labels && !one_table) {
     parts.labels = read_rows(*files.labels, Wanted::kLabels, task, parts.ids, reading);
+    if (parts.features) refuse_labels_among_features(*parts.labels, *parts.features);
   }
   return files.samples ? join_samples(std::move(parts), reading) : join(std::move(parts), reading);
 }

@@ -36,6 +36,16 @@ TEST(Inspect, CountsFeaturesClassesAndTheSplit) {
   EXPECT_THAT(inspect(data).class_sizes, ::testing::ElementsAre(2, 1));
 }
 
+TEST(Inspect, CountsLabelsPerExample) {
+  Dataset data{.graph = {2}, .targets = {.classes = {1, kUnlabelled, 0, 1}}};
+  data.examples = Pairs{{0, 0, 1, 1}, {0, 1, 0, 1}};
+  EXPECT_THAT(inspect(data).class_sizes, ::testing::ElementsAre(1, 2));
+  data.examples = Samples{{4, 2, {1, 0, 0, 0, 2, 0, 0, 0}}};
+  const DataFacts facts = inspect(data);
+  EXPECT_EQ(std::tuple(facts.graphs, facts.samples, facts.labelled), std::tuple(1, 4, 3));
+  EXPECT_DOUBLE_EQ(facts.feature_density, 0.25);
+}
+
 TEST(Inspect, RefusesAnEdgeOutsideTheGraph) {
   GCN_EXPECT_REFUSAL(inspect({.graph = {2, {0}, {2}}}), "item 0 is 2");
 }

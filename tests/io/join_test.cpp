@@ -127,6 +127,24 @@ TEST_F(Join, OneTableCanHoldFeaturesAndLabels) {
   }
 }
 
+TEST_F(Join, TheLabelsCannotStayAmongTheFeatures) {
+  const auto both = [&] {
+    return load("a b\n", "id,x,grade\na,1,3\nb,2,4\n", "id,grade\na,3\nb,4\n");
+  };
+  GCN_EXPECT_REFUSAL(both(), "has the labels' column 'grade' too");
+  options.label_column = "grade";
+  EXPECT_EQ(features_of(both()), "a:1 b:2");
+}
+
+TEST_F(Join, AnIdInAnotherCaseIsPointedOut) {
+  GCN_EXPECT_REFUSAL(load("Ann bob\n", "id,x\nann,1\nbob,2\n"),
+                     "'ann' has, and letter case counts");
+}
+
+TEST_F(Join, ASpreadsheetsErrorIsNoComment) {
+  GCN_EXPECT_REFUSAL(load("0,1\n#REF!,1\n", "id,x\n0,1\n1,2\n"), "line 2: the id '#REF!' has no");
+}
+
 TEST_F(Join, FeaturesAreSparseWhereMostAreZero) {
   for (const bool sparse : {true, false}) {
     std::string table;

@@ -81,6 +81,11 @@ TEST_F(LabelFiles, TheKindCanBeAskedFor) {
   EXPECT_EQ(labels_of(labelled("id,a,b,c\n0,1,2,x\n")), "0:2,1 1:? 2:? 3:?");
 }
 
+TEST_F(LabelFiles, ARemarkOnEveryRowIsNotTheLabels) {
+  EXPECT_EQ(labels_of(labelled("id,remark,kind\n0,seen,u\n1,seen,v\n2,seen,u\n3,seen,v\n")),
+            "0:u 1:v 2:u 3:v");
+}
+
 TEST_F(LabelFiles, LikelyTyposAreNoted) {
   const Dataset data = labelled("0,yes\n1,Yes\n2,yes\n3,yes\n");
   GCN_EXPECT_NOTE(data, "the classes 'Yes' and 'yes' look alike");

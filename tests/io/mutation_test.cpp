@@ -1,5 +1,6 @@
 // Seeded fuzzing: a damaged file gives one of our errors or a sound data set, and nothing else.
 // GCN_FUZZ_ROUNDS and GCN_FUZZ_SEED make a longer or another run, best under the sanitizers.
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -13,6 +14,7 @@ struct Corpus {
   const char* name;
   Files files;
   const char* archive = nullptr;  ///< If set, the files are damaged and then packed as this.
+  const char* relation_column = "";
 };
 
 void PrintTo(const Corpus& corpus, std::ostream* out) { *out << corpus.name; }
@@ -59,6 +61,25 @@ std::vector<Corpus> corpora() {
        "a.npz"},
       {"Planetoid", planetoid_files()},
       {"Ogb", ogb_files()},
+      {"Tu", tu_files()},
+      {"OgbGraphs", ogb_graph_files()},
+      {"OgbTasks",
+       {{"raw/edge.csv", "0,1\n"},
+        {"raw/num-node-list.csv", "2\n1\n1\n"},
+        {"raw/num-edge-list.csv", "1\n0\n0\n"},
+        {"raw/graph-label.csv", ",1,\n,,\n0,1,\n"}}},
+      {"Samples",
+       {{"edges.txt", edges},
+        {"samples.csv", "Title\nsample,2,0,1,kind\ns,1.5,2,3,u\nt,0,0,-1,v\n"},
+        {"labels.csv", "barcode,kind\ns,x\nt,\n"},
+        {"split.csv", "s,train\n"}}},
+      {"SamplesInColumns",
+       {{"edges.txt", "a b\nb c\n"}, {"expression.tsv", "s\tt\na\t1\t2\nb\t3\t4\nc\t0\t5\n"}}},
+      {"Relations",
+       {{"edges.csv", "source,kind,target,weight\na,x,b,1\nb,2.0,c,2\nc,x,a,1\n"},
+        {"features.csv", "id,f\na,1\nb,2\nc,3\n"}},
+       nullptr,
+       "kind"},
       {"Zip", {{"a.npz", archive_of("a.zip", csr_arrays())}}},
   };
 }
@@ -119,10 +140,35 @@ void mutate(std::string& bytes, std::mt19937& random) {
   }
 }
 
+void expect_sound_examples(const Dataset& data) {
+  if (!data.example_ids.empty()) {
+    EXPECT_EQ(std::ssize(data.example_ids), data.example_count());
+  }
+  if (!data.targets.names.empty()) {
+    EXPECT_EQ(std::ssize(data.targets.classes) + data.targets.values.rows, data.example_count());
+  }
+  if (const auto* samples = std::get_if<Samples>(&data.examples)) {
+    EXPECT_EQ(samples->values.columns, data.graph.nodes);
+    for (const float value : samples->values.values) EXPECT_TRUE(std::isfinite(value));
+  }
+  const auto* graphs = std::get_if<Graphs>(&data.examples);
+  if (graphs == nullptr) return;
+  const Nodes& offsets = graphs->offsets;
+  EXPECT_EQ(std::ranges::adjacent_find(offsets, std::greater_equal()), offsets.end());
+  EXPECT_EQ(offsets.back(), data.graph.nodes);
+  EXPECT_EQ(std::ssize(data.feature_names), data.input_width());
+  for (std::size_t edge = 0; edge < data.graph.sources.size(); ++edge) {
+    EXPECT_EQ(std::ranges::upper_bound(offsets, data.graph.sources[edge]),
+              std::ranges::upper_bound(offsets, data.graph.targets[edge]));
+  }
+}
+
 void expect_sound(const Dataset& data) {
   const DataFacts facts = inspect(data);  // Throws for an edge or a class that is out of range.
   if (facts.nodes * data.input_width() > 10'000) return;
-  EXPECT_NO_THROW(edges_of(data) + features_of(data) + labels_of(data));  // They check each index.
+  // They check each index.
+  EXPECT_NO_THROW(edges_of(data) + supports_of(data) + features_of(data) + labels_of(data));
+  expect_sound_examples(data);
   EXPECT_EQ(facts.classes, std::ssize(data.targets.names));
   for (const float weight : data.graph.weights) EXPECT_TRUE(std::isfinite(weight));
   for (const std::int32_t node : data.split.train) EXPECT_TRUE(data.targets.is_labelled(node));
@@ -146,6 +192,7 @@ class Mutation : public ReaderTest, public ::testing::WithParamInterface<Corpus>
 TEST_P(Mutation, GivesAnErrorOrASoundResult) {
   const Files& original = GetParam().files;
   write_all("set", original);
+  options.relation_column = GetParam().relation_column;
   expect_sound(load_corpus(original, original.begin()->first));
 
   std::mt19937 random(setting("GCN_FUZZ_SEED", 1));

@@ -5,8 +5,8 @@
 namespace gcn::test {
 namespace {
 
-std::string id_of(const Dataset& data, std::int64_t node) {
-  return data.node_ids.empty() ? std::to_string(node) : data.node_ids.at(node);
+std::string id_of(const Strings& ids, std::int64_t item) {
+  return ids.empty() ? std::to_string(item) : ids.at(item);
 }
 
 std::string comma_separated(std::span<const float> values) {
@@ -15,30 +15,47 @@ std::string comma_separated(std::span<const float> values) {
   return text;
 }
 
-std::string per_node(const Dataset& data, const std::function<std::string(std::int64_t)>& show) {
+std::string per_item(const Strings& ids, std::int64_t count,
+                     const std::function<std::string(std::int64_t)>& show) {
   std::string text;
-  for (std::int64_t node = 0; node < data.graph.nodes; ++node) {
-    text += fmt::format("{}{}:{}", node == 0 ? "" : " ", id_of(data, node), show(node));
+  for (std::int64_t item = 0; item < count; ++item) {
+    text += fmt::format("{}{}:{}", item == 0 ? "" : " ", id_of(ids, item), show(item));
+  }
+  return text;
+}
+
+std::string listed_edges(const Graph& graph, const Strings& ids) {
+  std::string text;
+  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
+    text += fmt::format("{}{}>{}", edge == 0 ? "" : " ", id_of(ids, graph.sources[edge]),
+                        id_of(ids, graph.targets.at(edge)));
+    if (!graph.weights.empty()) text += fmt::format("*{}", graph.weights.at(edge));
   }
   return text;
 }
 
 }  // namespace
 
-std::string edges_of(const Dataset& data) {
-  const Graph& graph = data.graph;
+std::string edges_of(const Dataset& data) { return listed_edges(data.graph, data.node_ids); }
+
+std::string supports_of(const Dataset& data) {
   std::string text;
-  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
-    text += fmt::format("{}{}>{}", edge == 0 ? "" : " ", id_of(data, graph.sources[edge]),
-                        id_of(data, graph.targets.at(edge)));
-    if (!graph.weights.empty()) text += fmt::format("*{}", graph.weights.at(edge));
+  for (const Support& support : data.supports) {
+    text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", support.name,
+                        listed_edges(std::get<Graph>(support.matrix), data.node_ids));
   }
   return text;
 }
 
+std::string samples_of(const Dataset& data) {
+  const Matrix& values = std::get<Samples>(data.examples).values;
+  return per_item(data.example_ids, values.rows,
+                  [&](std::int64_t sample) { return comma_separated(values.row(sample)); });
+}
+
 std::string features_of(const Dataset& data) {
   if (std::holds_alternative<NoFeatures>(data.features)) return "none";
-  return per_node(data, [&](std::int64_t node) {
+  return per_item(data.node_ids, data.graph.nodes, [&](std::int64_t node) {
     const auto* sparse = std::get_if<SparseMatrix>(&data.features);
     if (sparse == nullptr) return comma_separated(std::get<Matrix>(data.features).row(node));
     std::vector<float> row(sparse->columns);
@@ -51,10 +68,11 @@ std::string features_of(const Dataset& data) {
 
 std::string labels_of(const Dataset& data) {
   const Targets& targets = data.targets;
-  return per_node(data, [&](std::int64_t node) -> std::string {
-    if (!targets.is_labelled(node)) return "?";
-    if (targets.kind == TargetKind::kClass) return targets.names.at(targets.classes.at(node));
-    return comma_separated(targets.values.row(node));
+  const Strings& ids = data.task() == Task::kNode ? data.node_ids : data.example_ids;
+  return per_item(ids, data.example_count(), [&](std::int64_t at) -> std::string {
+    if (!targets.is_labelled(at)) return "?";
+    if (targets.kind == TargetKind::kClass) return targets.names.at(targets.classes.at(at));
+    return comma_separated(targets.values.row(at));
   });
 }
 

@@ -19,6 +19,10 @@ using Nodes = std::vector<std::int32_t>;
 
 /// "a>b b>c*2": the edges in order under the user's ids, with any weights.
 std::string edges_of(const Dataset& data);
+/// "likes: a>b; knows: b>c".
+std::string supports_of(const Dataset& data);
+/// "s1:1,2 s2:3,4".
+std::string samples_of(const Dataset& data);
 /// "a:1,0 b:0,2", whether dense or sparse.
 std::string features_of(const Dataset& data);
 /// "a:red b:? c:0,1".

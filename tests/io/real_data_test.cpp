@@ -12,14 +12,15 @@ struct Counts {
   std::int64_t edges;
   std::int64_t features;
   std::int64_t classes;
+  std::int64_t graphs = 1;
 };
 
 void PrintTo(const Counts& counts, std::ostream* out) { *out << counts.path; }
 
 void expect_counts(const Dataset& data, const Counts& counts) {
   const DataFacts facts = inspect(data);
-  EXPECT_EQ(std::tuple(facts.nodes, facts.edges, facts.features, facts.classes),
-            std::tuple(counts.nodes, counts.edges, counts.features, counts.classes));
+  EXPECT_EQ(std::tuple(facts.nodes, facts.edges, facts.features, facts.classes, facts.graphs),
+            std::tuple(counts.nodes, counts.edges, counts.features, counts.classes, counts.graphs));
 }
 
 std::set<std::pair<std::int32_t, std::int32_t>> joined_pairs(const Graph& graph) {
@@ -56,6 +57,12 @@ constexpr Counts kPublicCounts[] = {
     {"snap/email-Enron.txt.gz", 36692, 183831, 0, 0},
     {"facebook", 22470, 170823, 4714, 4},
     {"ogb/ogbl_ddi", 4267, 1067911, 0, 0},
+    {"ogb/ogbg_molbace", 51577, 55768, 30, 2, 1513},
+    {"ogb/ogbg_molesol", 14991, 15428, 30, 1, 1128},
+    {"tu/MUTAG", 3371, 3721, 7, 2, 188},
+    {"tu/NCI1.zip", 122747, 132753, 37, 2, 4110},
+    {"tu/PROTEINS.zip", 43471, 81044, 4, 2, 1113},
+    {"tcga_brca", 2598, 23332, 1, 5},
 };
 
 INSTANTIATE_TEST_SUITE_P(Sets, PublicCounts, ::testing::ValuesIn(kPublicCounts),
@@ -108,6 +115,24 @@ TEST_F(PublicData, PlanetoidCoraAgreesWithItsNpz) {
   EXPECT_TRUE(entries(pickled) == entries(arrays));
   EXPECT_EQ(pickled.targets.classes, arrays.targets.classes);
   EXPECT_EQ(pickled.split, arrays.split);
+}
+
+TEST_F(PublicData, MolesolHasItsValuesAndScaffoldSplit) {
+  GCN_NEEDS_DATA("ogb/ogbg_molesol");
+  const Dataset data = load_dataset(data_path("ogb/ogbg_molesol"), options);
+  EXPECT_THAT(labels_of(data), ::testing::StartsWith("0:-0.77 1:-3.3 "));
+  EXPECT_EQ(std::get<Graphs>(data.examples).offsets.at(2), 32 + 15);
+  const DataFacts facts = inspect(data);
+  EXPECT_EQ(std::tuple(facts.train, facts.validation, facts.test), std::tuple(902, 113, 113));
+}
+
+TEST_F(PublicData, TumoursAreLabelledBySubtype) {
+  GCN_NEEDS_DATA("tcga_brca");
+  const Dataset data = load_dataset(data_path("tcga_brca"), options);
+  EXPECT_THAT(labels_of(data), ::testing::StartsWith("TCGA-AO-A03P-01A-11R-A00Z-07:LumB "));
+  EXPECT_EQ(data.node_ids.at(1), "53947");
+  EXPECT_EQ(std::get<Samples>(data.examples).values.row(1)[1], 1.394F);
+  EXPECT_EQ(std::tuple(inspect(data).samples, inspect(data).labelled), std::tuple(520, 514));
 }
 
 TEST_F(PublicData, SnapLabelsJoinTheirEdges) {

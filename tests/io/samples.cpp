@@ -151,4 +151,23 @@ Files ogb_files() {
   return files;
 }
 
+Files tu_files() {
+  return {{"Toy_A.txt", "1, 2\n2, 1\n3, 4\n5, 4\n"},
+          {"Toy_graph_indicator.txt", "1\n1\n2\n2\n2\n3\n"},
+          {"Toy_graph_labels.txt", "1\n-1\n0\n"},
+          {"Toy_node_labels.txt", "10\n2\n2\n10\n2\n0\n"},
+          {"Toy_node_attributes.txt", "0.5\n1\n0\n2\n3\n-4\n"}};
+}
+
+Files ogb_graph_files() {
+  return {{"raw/edge.csv", "0,1\n0,1\n2,1\n"},
+          {"raw/num-node-list.csv", "2\n3\n1\n"},
+          {"raw/num-edge-list.csv", "1\n2\n0\n"},
+          {"raw/node-feat.csv", "5,0\n7,0\n5,1\n5,0\n7,1\n5,0\n"},
+          {"raw/graph-label.csv", "-0.5\n2\n1.5\n"},
+          {"split/scaffold/train.csv", "2\n"},
+          {"split/scaffold/valid.csv", "0\n"},
+          {"split/scaffold/test.csv", "1\n"}};
+}
+
 }  // namespace gcn::test

@@ -35,5 +35,9 @@ Files csr_arrays();
 /// Five nodes: 0 trains, 1 validates, 4 and 2 test in that order, and 3 has no row.
 Files planetoid_files(const std::string& name = "toy");
 Files ogb_files();
+/// Graphs of 2, 3 and 1 nodes, with node labels, attributes and classes.
+Files tu_files();
+/// Likewise, with two columns of codes and a split.
+Files ogb_graph_files();
 
 }  // namespace gcn::test

@@ -14,28 +14,35 @@ constexpr float kFirstInexactCode = 0x1p24F;
 
 bool is_code(float value) { return is_whole(value) && std::abs(value) < kFirstInexactCode; }
 
-/// The places of the lines that are not blank. Empty unless there are `least` lines or more.
-std::vector<std::int32_t> filled_lines(const File& file, std::int64_t least,
-                                       const LoadOptions& options) {
+struct Lines {
+  std::int64_t count = 0;
+  std::vector<std::int32_t> filled;  ///< The places of those that are not blank.
+};
+
+Lines survey_lines(const File& file, const LoadOptions& options) {
   ByteStream bytes(file, options);
-  LineReader lines(bytes);
-  std::vector<std::int32_t> places;
-  for (std::string_view line; lines.next(line);) {
-    if (line.find_first_not_of(" \t,;|") == std::string_view::npos) continue;
-    if (lines.number() > least) return {};
-    places.push_back(static_cast<std::int32_t>(lines.number() - 1));
+  LineReader reader(bytes);
+  Lines lines;
+  for (std::string_view line; reader.next(line); ++lines.count) {
+    if (has_cells(line)) lines.filled.push_back(static_cast<std::int32_t>(lines.count));
   }
-  if (lines.number() < least) return {};
-  return places;
+  return lines;
 }
 
-bool is_blank_file(const File& file, const LoadOptions& options) {
-  ByteStream bytes(file, options);
-  LineReader lines(bytes);
-  for (std::string_view line; lines.next(line);) {
-    if (line.find_first_not_of(" \t,;|") != std::string_view::npos) return false;
+/// A separator at the end of each line would otherwise make one more task.
+void drop_empty_last_columns(Labels& labels) {
+  const std::int64_t columns = labels.columns;
+  std::int64_t used = 1;
+  for (std::int64_t cell = 0; cell < std::ssize(labels.numbers); ++cell) {
+    if (!std::isnan(labels.numbers[cell])) used = std::max(used, cell % columns + 1);
   }
-  return true;
+  if (used == columns || !labels.column_names.empty()) return;
+  std::size_t kept = 0;
+  for (std::int64_t cell = 0; cell < std::ssize(labels.numbers); ++cell) {
+    if (cell % columns < used) labels.numbers[kept++] = labels.numbers[cell];
+  }
+  labels.numbers.resize(kept);
+  labels.columns = used;
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ std::vector<NodeColumn> read_node_columns(const File& file, std::int64_t nodes,
                                           const std::string& name, Holds holds, Reading& reading) {
   ByteStream bytes(file, reading.options);
   Table table(bytes, reading);
-  const auto places = std::span(table.columns()).subspan(table.has_row_names() ? 1 : 0);
+  const auto places = table.named_columns();
   std::vector<NodeColumn> columns;
   while (columns.size() < places.size()) {
     columns.push_back({fmt::format("{}{}", name, columns.size()), holds != Holds::kAmounts});
@@ -67,6 +74,13 @@ std::vector<NodeColumn> read_node_columns(const File& file, std::int64_t nodes,
   if (rows != nodes) {
     fail("{} has {}, for {}", table.name(), counted(rows, "row"), counted(nodes, "node"));
   }
+  const auto whole_amounts = std::ranges::find_if(columns, [](const NodeColumn& column) {
+    return !column.holds_codes && std::ranges::all_of(column.values, is_code);
+  });
+  if (holds == Holds::kCodesIfIntegers && whole_amounts != columns.end()) {
+    reading.note("{}: {} is read as amounts; if it holds categories, write them as 1, not 1.0",
+                 table.name(), table.describe(places[whole_amounts - columns.begin()]));
+  }
   return columns;
 }
 
@@ -74,6 +88,7 @@ EdgeRows read_numbered_edges(const File& file, Reading& reading) {
   Ids ids;
   ByteStream bytes(file, reading.options);
   EdgeRows edges = read_edge_list(bytes, {.fixed_layout = true}, ids, reading);
+  if (edges.graph.sources.empty()) reading.note("{} gives no edges", file.name());
   edges.shift_ids(ids, reading.options);
   for (const auto* ends : {&edges.graph.sources, &edges.graph.targets}) {
     const auto name = std::ranges::find_if_not(*ends, is_number);
@@ -86,7 +101,8 @@ EdgeRows read_numbered_edges(const File& file, Reading& reading) {
 
 Targets read_graph_targets(const File& file, std::int64_t graphs, LabelCustom custom,
                            Reading& reading) {
-  if (is_blank_file(file, reading.options)) {
+  const Lines lines = survey_lines(file, reading.options);
+  if (lines.filled.empty()) {
     reading.note("{} holds no labels", file.name());
     return {};
   }
@@ -97,14 +113,15 @@ Targets read_graph_targets(const File& file, std::int64_t graphs, LabelCustom cu
   NodeRows rows = read_node_table(bytes, request, ids, reading);
   if (!rows.labels) fail("{} has no column of labels", file.name());
   rows.labels->custom = custom;
+  drop_empty_last_columns(*rows.labels);
   if (rows.count == graphs) return make_targets(std::move(*rows.labels), reading);
   // Tables pass over blank lines, which here keep the places of graphs.
-  const auto places = filled_lines(file, graphs, reading.options);
-  if (std::ssize(places) != rows.count) {
+  if (std::ssize(lines.filled) != rows.count || lines.count < graphs ||
+      lines.filled.back() >= graphs) {
     fail("{} has {}, for {}", file.name(), counted(rows.count, "row"), counted(graphs, "graph"));
   }
   reading.note("{}: {} read as no label", file.name(), counted(graphs - rows.count, "blank line"));
-  return spread_targets(make_targets(std::move(*rows.labels), reading), places, graphs);
+  return spread_targets(make_targets(std::move(*rows.labels), reading), lines.filled, graphs);
 }
 
 void note_unused_edge_data(const File* file, Reading& reading) {

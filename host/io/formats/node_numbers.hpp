@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "host/io/reading.hpp"
 #include "host/io/stream/file.hpp"
 
 namespace gcn::io {
 
-std::vector<std::int32_t> read_node_numbers(const File& file, const LoadOptions& options);
+std::vector<std::int32_t> read_node_numbers(const File& file, Reading& reading);
 
 }  // namespace gcn::io

@@ -27,6 +27,20 @@ bool may_be_ids(const ColumnProfile& profile) {
   return profile.whole_numbers == profile.numbers && 2 * profile.distinct > profile.present;
 }
 
+/// A node may be called "Protein1" too, so only a column of names counts, unless it is the first.
+std::optional<std::size_t> named_id_among_values(const Table& table) {
+  const std::size_t first = table.columns()[0];
+  const ColumnProfile leading = table.profile(first);
+  if (leading.numbers == 0 && leading.distinct == table.sample().size()) return std::nullopt;
+  for (const std::size_t column : table.columns()) {
+    if (!names_samples(table.heading(column)) && !names_nodes(table.heading(column))) continue;
+    if (column == first) return column;
+    const ColumnProfile profile = table.profile(column);
+    if (profile.numbers == 0 && profile.distinct == table.sample().size()) return column;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::size_t> choose_id(const Table& table, const NodeRequest& request,
                                      Reading& reading) {
   const std::string& asked = request.id_column;
@@ -35,6 +49,7 @@ std::optional<std::size_t> choose_id(const Table& table, const NodeRequest& requ
     if (const auto column = table.find(asked)) return column;
   }
   auto id = table.find(ColumnRole::kId);
+  if (!id && request.task == Task::kSample) id = named_id_among_values(table);
   const std::size_t first = table.columns()[0];
   const bool guessed = !id && !table.has_row_names() && !names_some_id(table.heading(first));
   if (!id && table.columns().size() > 1 && (!guessed || may_be_ids(table.profile(first)))) {
@@ -72,7 +87,11 @@ Columns likely_labels(const Table& table, const NodeRequest& request, Columns fr
     chosen = {*named};
   } else if (!std::ranges::all_of(free, is_flag) &&
              (kind == TargetKind::kClass || !std::ranges::all_of(free, is_numeric))) {
-    std::erase_if(chosen, [&](std::size_t column) { return may_be_ids(table.profile(column)); });
+    std::erase_if(chosen, [&](std::size_t column) {
+      const ColumnProfile profile = table.profile(column);
+      // A remark that every row has repeats too, but sorts nothing.
+      return may_be_ids(profile) || (profile.distinct == 1 && table.is_all_sampled());
+    });
     // A few ways to classify the same samples: the main one comes first.
     if (request.task == Task::kSample && chosen == free && free.size() <= kFewLabelings &&
         std::ranges::none_of(free, is_numeric)) {
@@ -241,7 +260,10 @@ NodeRows read_node_table(ByteStream& bytes, const NodeRequest& request, Ids& ids
   const TableForm form = holds_samples(request)         ? TableForm::kHeaded
                          : request.task == Task::kGraph ? TableForm::kGappy
                                                         : TableForm::kAny;
-  Table table(bytes, reading, {request.id_column, request.label_column}, form);
+  Table table(bytes, reading,
+              {request.id_column, request.label_column,
+               request.task == Task::kSample ? "barcode,patient,subject" : ""},
+              form);
   if (table.sample().empty() || table.columns().empty()) fail("{} has no rows", table.name());
   const bool numbered_header = request.id_column.empty() && starts_with_column_numbers(table);
   if (numbered_header) {
@@ -249,8 +271,7 @@ NodeRows read_node_table(ByteStream& bytes, const NodeRequest& request, Ids& ids
     reading.note("{}: read as a header of column numbers", table.where());
   }
   const auto id = choose_id(table, request, reading);
-  Columns free = table.columns();
-  if (table.has_row_names() && free.size() > 1) free.erase(free.begin());
+  Columns free(table.named_columns().begin(), table.named_columns().end());
   if (id) std::erase(free, *id);
   const Columns label_columns = choose_labels(table, request, free, reading);
   std::vector<bool> is_label(table.columns().back() + 1);

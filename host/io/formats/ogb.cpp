@@ -30,7 +30,7 @@ Split read_split(std::span<const File> files, const std::filesystem::path& root,
                  folders[index].string());
   }
   const auto part = [&](const std::string& name) {
-    return read_node_numbers(require_file(files, folders[index], name), reading.options);
+    return read_node_numbers(require_file(files, folders[index], name), reading);
   };
   return {part("train.csv"), part("valid.csv"), part("test.csv")};
 }
@@ -38,14 +38,14 @@ Split read_split(std::span<const File> files, const std::filesystem::path& root,
 /// Refuses counts that do not fit the edges that were read. One graph needs none.
 std::vector<std::int32_t> read_edge_counts(std::span<const File> files, const File& node_counts,
                                            std::size_t graphs, const EdgeRows& edges,
-                                           const LoadOptions& options) {
+                                           Reading& reading) {
   const std::string name = "num-edge-list.csv";
   const std::int64_t total = std::ssize(edges.graph.sources);
   if (graphs == 1 && find_file(files, node_counts.folder(), name) == nullptr) {
     return {static_cast<std::int32_t>(total)};
   }
   const File file = require_file(files, node_counts.folder(), name);
-  auto counts = read_node_numbers(file, options);
+  auto counts = read_node_numbers(file, reading);
   if (counts.size() != graphs) {
     fail("{} lists {}, and {} lists {}", file.name(), counted(std::ssize(counts), "graph"),
          node_counts.name(), graphs);
@@ -63,7 +63,7 @@ Dataset read_one_graph(std::span<const File> files, const File& node_counts, std
   Parts parts{.drop_unknown_edges = options.drop_unknown_edges};
   ByteStream edge_bytes(require_file(files, raw, "edge.csv"), options);
   parts.edges = read_edge_list(edge_bytes, {options.relation_column, true}, parts.ids, reading);
-  const auto edges = read_edge_counts(files, node_counts, 1, parts.edges, options);
+  const auto edges = read_edge_counts(files, node_counts, 1, parts.edges, reading);
   check_declared(nodes, edges[0], "nodes", node_counts.name());
   parts.edges.nodes = numbers_from(0, nodes);
 
@@ -115,8 +115,8 @@ Dataset read_graphs(std::span<const File> files, const File& node_counts,
   const std::filesystem::path raw = node_counts.folder();
   EdgeRows edges = read_numbered_edges(require_file(files, raw, "edge.csv"), reading);
   Graphs graphs = graphs_of(sizes, std::ssize(edges.graph.sources), node_counts.name());
-  number_across_graphs(
-      edges, read_edge_counts(files, node_counts, sizes.size(), edges, reading.options), graphs);
+  number_across_graphs(edges, read_edge_counts(files, node_counts, sizes.size(), edges, reading),
+                       graphs);
   Dataset data{.graph = std::move(edges.graph), .examples = std::move(graphs)};
 
   std::vector<NodeColumn> columns;
@@ -137,7 +137,7 @@ Dataset read_graphs(std::span<const File> files, const File& node_counts,
 
 Dataset read_ogb(std::span<const File> files, const File& node_counts, Reading& reading) {
   const std::filesystem::path raw = node_counts.folder();
-  const auto sizes = read_node_numbers(node_counts, reading.options);
+  const auto sizes = read_node_numbers(node_counts, reading);
   if (sizes.empty()) fail("{} lists no graphs", node_counts.name());
   const bool of_graphs = sizes.size() > 1 || reading.options.task == Task::kGraph ||
                          find_file(files, raw, "graph-label.csv") != nullptr;

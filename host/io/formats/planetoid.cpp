@@ -74,7 +74,7 @@ Dataset read_planetoid(const std::function<File(const std::string&)>& file_of, R
   };
   const auto name = [&](const std::string& part) { return file_of(part).name(); };
   Dataset data{.graph = read_graph(file_of("graph"), reading.options)};
-  auto& test = data.split.test = read_node_numbers(file_of("test.index"), reading.options);
+  auto& test = data.split.test = read_node_numbers(file_of("test.index"), reading);
   SparseMatrix features = matrix("allx");
   SparseMatrix labels = matrix("ally");
   const std::int64_t known = features.rows;

@@ -15,7 +15,7 @@ class TuReader {
       : files_(files),
         indicator_(indicator),
         reading_(reading),
-        graph_of_(read_node_numbers(indicator, reading.options)) {}
+        graph_of_(read_node_numbers(indicator, reading)) {}
 
   Dataset run() && {
     gather_graphs();

@@ -27,11 +27,23 @@ std::int64_t mentions(const Graph& graph, Code code) {
   return std::ranges::count(graph.sources, code) + std::ranges::count(graph.targets, code);
 }
 
-void check_label_numbering(const NodeRows& labels, const IdRange& listed, const std::string& file) {
-  const IdRange range(labels.ids);
-  if (range.misfit(listed) == 0) return;
-  fail("the ids look off by one: {} has {} to {}, and {} has {} to {}", labels.origin.file(),
-       range.low, range.high, file, listed.low, listed.high);
+void check_numbering(std::span<const Code> ids, const Origin& origin, std::span<const Code> listed,
+                     const Origin& listed_origin) {
+  const IdRange range(ids);
+  const IdRange outer(listed);
+  if (range.misfit(outer) == 0) return;
+  fail("the ids look off by one: {} has {} to {}, and {} has {} to {}", origin.file(), range.low,
+       range.high, listed_origin.file(), outer.low, outer.high);
+}
+
+void refuse_totals(std::span<const Code> codes, const Origin& origin, const Ids& ids,
+                   const Graph& edges) {
+  if (codes.size() < 3 || !names_totals(ids.text(codes.back())) ||
+      mentions(edges, codes.back()) > 0) {
+    return;
+  }
+  fail("{}: {} looks like a {} of totals. Remove it, or move it from the end if it is not one",
+       origin.where(std::ssize(codes) - 1), ids.shown(codes.back()), origin.unit());
 }
 
 IdChecks::IdChecks(const Ids& ids, const EdgeRows& edges, Reading& reading)
@@ -46,7 +58,7 @@ IdChecks::IdChecks(const Ids& ids, const EdgeRows& edges, Reading& reading)
 void IdChecks::check_rows(std::span<const Code> nodes, const Origin& origin) {
   if (!trusts_edges()) check_edge_numbering(IdRange(nodes), origin);
   note_stray_ids(nodes, origin.file());
-  refuse_totals(nodes, origin);
+  refuse_totals(nodes, origin, ids_, graph_);
 }
 
 void IdChecks::check_edge_numbering(const IdRange& nodes, const Origin& origin) {
@@ -65,19 +77,6 @@ void IdChecks::check_edge_numbering(const IdRange& nodes, const Origin& origin) 
                         ids_.shown(stray), origin.unit());
   }
   refuse_off_by_one(start, edges, origin.file(), nodes, shift);
-}
-
-/// As one more node, it would dwarf the others when features are standardised.
-void IdChecks::refuse_totals(std::span<const Code> nodes, const Origin& origin) const {
-  if (nodes.size() < 3) return;
-  const std::string id = lower_case(ids_.text(nodes.back()));
-  if ((id == "total" || id == "totals" || id == "grand total" || id == "sum") &&
-      mentions(graph_, nodes.back()) == 0) {
-    fail(
-        "{}: {} looks like a {} of totals, and no edge names it. Remove it, or move it from the "
-        "end if it is a node",
-        origin.where(std::ssize(nodes) - 1), ids_.shown(nodes.back()), origin.unit());
-  }
 }
 
 /// Edges that count from 1 fit rows that count from 0, if the last node has no edge.

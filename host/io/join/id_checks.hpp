@@ -11,8 +11,14 @@ namespace gcn::io {
 /// How often `code` is an end of an edge.
 std::int64_t mentions(const Graph& graph, Code code);
 
-/// Refuses labels whose ids are off by one from `listed`, the ids in `file`.
-void check_label_numbering(const NodeRows& labels, const IdRange& listed, const std::string& file);
+/// Refuses `ids` if they are off by one from those that another file lists.
+void check_numbering(std::span<const Code> ids, const Origin& origin, std::span<const Code> listed,
+                     const Origin& listed_origin);
+
+/// Refuses a last node or sample that is called "Total": it would dwarf the others when values are
+/// standardised. One that `edges` name is meant.
+void refuse_totals(std::span<const Code> codes, const Origin& origin, const Ids& ids,
+                   const Graph& edges = {});
 
 class IdChecks {
  public:
@@ -37,7 +43,6 @@ class IdChecks {
   void note_unused_zero(const IdRange& rows, const std::string& file);
   void note_stray_ids(std::span<const Code> nodes, const std::string& file);
   void note_headers_read_as_edges();
-  void refuse_totals(std::span<const Code> nodes, const Origin& origin) const;
 
   const Ids& ids_;
   const EdgeRows& edges_;

@@ -118,7 +118,7 @@ class Joiner {
       if (node_origin_ == &edges_.origin) {
         checks_.check_labels(*labels, IdRange(nodes.codes()));
       } else {
-        check_label_numbering(*labels, IdRange(nodes.codes()), node_origin_->file());
+        check_numbering(labels->ids, labels->origin, nodes.codes(), *node_origin_);
       }
     } else if (parts_.labels && parts_.features && !parts_.features->ids.empty()) {
       note_same_order(parts_.labels->origin, *node_origin_, reading_);

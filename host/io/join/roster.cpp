@@ -52,8 +52,12 @@ Targets Roster::targets(NodeRows& rows, bool drops_unknown, Reading& reading) co
 }
 
 void Roster::refuse_unknown(const std::string& where, Code id) const {
-  fail("{}: the id {} has no {} in {}; --drop-unknown-edges drops such edges and labels", where,
-       ids_.shown(id), origin_.unit(), origin_.file());
+  const std::string lower = lower_case(ids_.text(id));
+  const auto twin = std::ranges::find_if(
+      codes_, [&](Code code) { return !is_number(code) && lower_case(ids_.text(code)) == lower; });
+  fail("{}: the id {} has no {} in {}; {}", where, ids_.shown(id), origin_.unit(), origin_.file(),
+       twin != codes_.end() ? ids_.shown(*twin) + " has, and letter case counts"
+                            : "--drop-unknown-edges drops such edges and labels");
 }
 
 void Roster::refuse_repeat(const Origin& origin, std::int64_t first, std::int64_t second,

@@ -34,9 +34,11 @@ bool has_nodes_in_rows(const NodeRows& table, std::span<const Code> header, cons
   const Found in_rows = found_in(table.ids, {graph.sources, graph.targets});
   const std::string& file = table.origin.file();
   if (in_header == Found::kNone && in_rows == Found::kNone) {
-    fail("no id in {} (such as {}) is in the header of {} (such as {}), or starts a row there",
-         parts.edges.origin.file(), parts.ids.shown(graph.sources.back()), file,
-         parts.ids.shown(header[0]));
+    fail(
+        "no id in {} (such as {}) is in the header of {} (such as {}), or starts a row there. "
+        "Letter case counts",
+        parts.edges.origin.file(), parts.ids.shown(graph.sources.back()), file,
+        parts.ids.shown(header[0]));
   }
   if (table.ids.empty() || in_rows == Found::kNone) return false;
   if (in_header == Found::kNone || names_nodes(table.id_heading)) return true;
@@ -62,7 +64,7 @@ Targets sample_targets(NodeRows& labels, const NodeRows& listed, const Roster& s
   };
   skip_label_headers(labels, first_fits_nothing, reading);
   if (labels.ids.empty()) note_same_order(labels.origin, listed.origin, reading);
-  check_label_numbering(labels, IdRange(samples.codes()), listed.origin.file());
+  check_numbering(labels.ids, labels.origin, samples.codes(), listed.origin);
   return samples.targets(labels, reading.options.drop_unknown_edges, reading);
 }
 
@@ -89,6 +91,7 @@ Dataset join_samples(Parts parts, Reading& reading) {
     std::swap(table, columns);
   }
 
+  refuse_totals(table.ids, table.origin, parts.ids);
   const Roster samples(table.ids.empty() ? numbers_from(0, table.count) : table.ids, table.origin,
                        parts.ids, 0);
   Targets targets;

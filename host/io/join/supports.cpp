@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "host/io/join/id_checks.hpp"
+
 namespace gcn::io {
 namespace {
 
@@ -13,11 +15,8 @@ void append(std::vector<T>& to, const std::vector<T>& more) {
 
 void add_declared_nodes(EdgeRows& edges, const EdgeRows& more) {
   if (more.nodes.empty() || more.nodes == edges.nodes) return;
-  const IdRange known(edges.nodes);
-  const IdRange added(more.nodes);
-  if (more.nodes.size() == edges.nodes.size() && added.misfit(known) != 0) {
-    fail("the ids look off by one: {} has {} to {}, and {} has {} to {}", more.origin.file(),
-         added.low, added.high, edges.origin.file(), known.low, known.high);
+  if (more.nodes.size() == edges.nodes.size()) {
+    check_numbering(more.nodes, more.origin, edges.nodes, edges.origin);
   }
   const std::unordered_set<Code> seen(edges.nodes.begin(), edges.nodes.end());
   std::ranges::copy_if(more.nodes, std::back_inserter(edges.nodes),

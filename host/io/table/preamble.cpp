@@ -12,8 +12,6 @@ namespace gcn::io {
 namespace {
 
 constexpr std::size_t kMaxPreambleRows = 12;
-/// A title that holds the separator is split into cells, but seldom more than these.
-constexpr std::size_t kWidestTitle = 4;
 /// Wide tables are judged by so many columns.
 constexpr std::size_t kColumnsToJudge = 32;
 
@@ -125,21 +123,18 @@ class Judge {
   std::size_t first_ = 0;  // The first column that holds anything.
 };
 
-/// The header is the first row as wide as those below, but for a name above the ids.
+/// The header is the first row that is nearly as full as those below.
 Preamble preamble_with_header(std::span<const Row> rows, std::size_t width) {
   std::size_t fullest = 0;
   for (const Row& row : rows.subspan(std::min(kMaxPreambleRows, rows.size() / 2))) {
-    if (row.cells.size() <= width) fullest = std::max(fullest, filled(row));
+    fullest = std::max(fullest, filled(row));
   }
-  std::size_t titles = 0;
-  for (; titles + 1 < rows.size(); ++titles) {
-    const Row& row = rows[titles];
+  const auto header = std::ranges::find_if(rows, [&](const Row& row) {
     const bool lacks_corner = row.cells.size() + 1 == width || row.cells[0].empty();
-    const bool wide_enough = filled(row) + lacks_corner >= fullest || filled(row) > kWidestTitle;
-    if (wide_enough && row.cells.size() + 1 >= width) break;
-  }
-  if (titles + 1 == rows.size()) titles = 0;
-  return {std::max(width, rows[titles].cells.size()), titles, true, true};
+    return filled(row) + lacks_corner >= std::min(fullest, fullest / 2 + 2);
+  });
+  return {std::max(width, header->cells.size()), static_cast<std::size_t>(header - rows.begin()),
+          true, true};
 }
 
 }  // namespace

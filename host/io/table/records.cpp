@@ -1,6 +1,7 @@
 #include "host/io/table/records.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <span>
@@ -21,7 +22,10 @@ bool separates(char c, char separator) {
 
 /// Spreadsheets write errors such as #N/A, which are cells and not comments.
 bool is_comment(std::string_view line) {
-  return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with('%');
+  if (!line.starts_with('#')) return line.starts_with('%');
+  return std::ranges::none_of(
+      std::array{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"},
+      [&](const char* error) { return line.starts_with(error); });
 }
 
 /// Whether a field starts here that needs more than a search for the next separator: a quoted
@@ -123,8 +127,7 @@ RecordReader::RecordReader(ByteStream& bytes) : name_(bytes.name()), lines_(byte
                               read_ahead_.size() < kMaxLinesAhead && lines_.next(line);) {
     const bool excel_hint = lines_.number() == 1 && line.starts_with("sep=");
     const std::string& kept = read_ahead_.emplace_back(excel_hint ? "" : line);
-    const bool has_content = kept.find_first_not_of(" \t,;|") != std::string::npos;
-    if (has_content && !is_comment(trimmed(kept))) sample.emplace_back(kept);
+    if (has_cells(kept) && !is_comment(trimmed(kept))) sample.emplace_back(kept);
     size += kept.size();
   }
   separator_ = find_separator(sample);

@@ -11,6 +11,11 @@
 
 namespace gcn::io {
 
+/// Whether there is more to a line than blanks and separators.
+inline bool has_cells(std::string_view line) {
+  return line.find_first_not_of(" \t,;|") != std::string_view::npos;
+}
+
 /// Finds the separator from the first lines, then gives each row's fields, trimmed and unquoted.
 /// Comments and empty rows are passed over.
 class RecordReader {
@@ -26,7 +31,6 @@ class RecordReader {
   bool next(std::vector<std::string_view>& fields);
   /// Where the last row began.
   std::int64_t line() const { return row_line_; }
-  char separator() const { return separator_; }
   /// Comments such as "#a,#b", which may be meant as rows.
   std::int64_t doubtful_comments() const { return doubtful_comments_; }
 

@@ -49,8 +49,9 @@ Table::Table(ByteStream& bytes, Reading& reading, std::initializer_list<std::str
 
 void Table::read_sample() {
   std::size_t cells = 0;
-  while (sample_.size() < (cells < kSampleCells ? kSampleRows : kFewestSampleRows) &&
-         records_.next(fields_)) {
+  while (sample_.size() < (cells < kSampleCells ? kSampleRows : kFewestSampleRows)) {
+    all_sampled_ = !records_.next(fields_);
+    if (all_sampled_) return;
     sample_.push_back({records_.line(), {fields_.begin(), fields_.end()}});
     cells += fields_.size();
   }

@@ -32,6 +32,10 @@ class Table {
   std::string describe_all(std::span<const std::size_t> columns) const;
   /// Whether the first column is the unnamed index that pandas and R write.
   bool has_row_names() const;
+  /// `columns()` without that one.
+  std::span<const std::size_t> named_columns() const {
+    return std::span(columns_).subspan(has_row_names() && columns_.size() > 1 ? 1 : 0);
+  }
   /// How many rows at the top were read as data, though they are all text and may be a header.
   std::int64_t doubtful_rows() const;
 
@@ -45,6 +49,7 @@ class Table {
 
   /// The first rows of data, which `next` gives too.
   std::span<const Row> sample() const { return sample_; }
+  bool is_all_sampled() const { return all_sampled_; }
   ColumnProfile profile(std::size_t column) const { return profile_column(sample_, column); }
 
   bool next();
@@ -75,6 +80,7 @@ class Table {
   Reading& reading_;
   RecordReader records_;
   std::vector<Row> sample_;
+  bool all_sampled_ = false;
   std::size_t replayed_ = 0;
   std::vector<std::string> header_;
   std::size_t width_ = 0;

@@ -73,6 +73,10 @@ bool names_samples(std::string_view header_cell) {
   return starts_with_any(header_cell, {"sample", "patient", "subject", "barcode", "cell"});
 }
 
+bool names_totals(std::string_view id) {
+  return contains_word(" total totals grandtotal sum ", letters_and_digits(id));
+}
+
 bool is_missing(std::string_view cell) {
   constexpr std::size_t kLongest = 4;
   return cell.empty() || (cell.size() <= kLongest && cell.find(' ') == std::string_view::npos &&

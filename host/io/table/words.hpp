@@ -17,6 +17,8 @@ bool names_some_id(std::string_view header_cell);
 /// Whether the ids under this heading are those of nodes ("gene_id"), or of samples ("Patient").
 bool names_nodes(std::string_view header_cell);
 bool names_samples(std::string_view header_cell);
+/// "Total", "Sum".
+bool names_totals(std::string_view id);
 
 /// Empty, NA, NaN, null and the like.
 bool is_missing(std::string_view cell);

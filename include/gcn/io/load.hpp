@@ -95,7 +95,7 @@ struct DataFacts {
   bool weighted = false;
   DegreeSpread degree;
 
-  std::int64_t features = 0;   ///< 0 with NoFeatures.
+  std::int64_t features = 0;   ///< 1 with Samples, else 0 with NoFeatures.
   double feature_density = 0;  ///< The share of feature values that are not zero.
 
   std::int64_t classes = 0;  ///< Or the number of labels or values per example.
