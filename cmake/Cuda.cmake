@@ -35,6 +35,9 @@ endif()
 
 enable_language(CUDA)
 set(gcn_has_cuda ON)
+if(gcn_adds_release_flags)
+  string(APPEND CMAKE_CUDA_FLAGS " ${CMAKE_CUDA_FLAGS_RELEASE}")
+endif()
 message(STATUS "CUDA ${CUDAToolkit_VERSION}, for architectures ${CMAKE_CUDA_ARCHITECTURES}")
 
 # By flag, since CMake before 3.25.2 does not know that nvcc has C++20.

@@ -7,10 +7,18 @@ include(GNUInstallDirs)
 set(gcn_config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gcn_cuda)
 set(gcn_generated ${PROJECT_BINARY_DIR}/package)
 
+# One search path serves the build and the install. To make room for a second, CMake would pad it with
+# empty entries, by which a program loads libraries from whatever folder it is run in.
+function(gcn_search_in target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 # PACKAGES and FLAGS are what pkg-config adds for a static library.
 function(gcn_install_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;REQUIRES;PACKAGES;FLAGS" "")
-  set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  gcn_search_in(${name} $ORIGIN)
   install(TARGETS ${name} EXPORT ${name}-targets
           LIBRARY COMPONENT gcn_runtime NAMELINK_COMPONENT gcn_development
           ARCHIVE COMPONENT gcn_development
@@ -28,12 +36,13 @@ function(gcn_install_library name)
           COMPONENT gcn_development)
 endfunction()
 
+list(JOIN OpenMP_CXX_LIB_NAMES " -l" gcn_openmp_libraries)
 if(gcn_has_cuda)
   cmake_path(GET CUDA_cudart_static_LIBRARY PARENT_PATH gcn_cudart_dir)
   set(gcn_cudart_flags "-L${gcn_cudart_dir} -lcudart_static -ldl -lrt")
 endif()
 gcn_install_library(gcn_cuda DESCRIPTION "${PROJECT_DESCRIPTION}"
-  PACKAGES "fmt libhwy" FLAGS "${OpenMP_CXX_FLAGS} ${gcn_cudart_flags}")
+  PACKAGES "fmt libhwy" FLAGS "-l${gcn_openmp_libraries} ${gcn_cudart_flags}")
 if(GCN_BUILD_IO)
   gcn_install_library(gcn_cuda_io DESCRIPTION "Readers and writers for gcn_cuda"
     REQUIRES "gcn_cuda = ${PROJECT_VERSION}" PACKAGES "libarchive libcrypto libcurl zlib")
@@ -41,7 +50,9 @@ endif()
 
 if(GCN_BUILD_COMMANDS)
   file(RELATIVE_PATH gcn_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET gcn gcn_bench APPEND PROPERTY INSTALL_RPATH $ORIGIN/${gcn_libraries})
+  foreach(program gcn gcn_bench)
+    gcn_search_in(${program} $ORIGIN/${gcn_libraries} $ORIGIN/../lib)
+  endforeach()
   install(TARGETS gcn gcn_bench COMPONENT gcn_commands)
 endif()
 

@@ -6,7 +6,7 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config ccache libhwy-dev libfmt-dev libcli11-dev
            nlohmann-json3-dev libarchive-dev libcurl4-openssl-dev libssl-dev zlib1g-dev
            libthrust-dev libeigen3-dev libspectra-dev"
-  [test]="libgtest-dev libgmock-dev libboost-context-dev"
+  [test]="libgtest-dev libgmock-dev libboost-context-dev git"
   [lint]="clang-format-22 clang-tidy-22 libomp-22-dev shellcheck jq python3-venv"
 )
 

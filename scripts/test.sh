@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs all tests twice: optimised, with the GPU if there is one; then under ASan and
-# UBSan. Arguments go to CMake.
+# UBSan. Arguments go to CMake. Each build folder gets a junit.xml.
 set -euo pipefail
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 if [[ -n ${GCN_DATA_DIR:-} ]]; then
@@ -13,5 +13,5 @@ scripts/install_packages.sh build test
 for preset in test sanitize; do
   cmake --preset "$preset" "$@"
   cmake --build --preset "$preset" --parallel "$(nproc)"
-  ctest --preset "$preset" --parallel "$(nproc)"
+  ctest --preset "$preset" --parallel "$(nproc)" --output-junit junit.xml
 done

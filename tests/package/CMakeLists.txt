@@ -1,0 +1,5 @@
+# consumer/ is a project of its own, which scripts/test_package.sh builds.
+foreach(library gcn_cuda gcn_cuda_io)
+  add_test(NAME exports.${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh
+                                           $<TARGET_FILE:${library}> ${PROJECT_SOURCE_DIR}/include)
+endforeach()
