@@ -2,6 +2,7 @@
 # The one GPU check. Run the copy that stage_gpu_check.sh puts in stage/:
 #   stage/gpu_check.sh [LOG_FOLDER] [PART...]
 # The parts are tests, memcheck, racecheck, small, large and operations; by default all.
+# If GCN_COMPARE_WITH names an earlier log folder, a training benchmark that got worse fails.
 set -uo pipefail
 stage=$(mktemp -d) || exit
 trap 'rm -rf "$stage"' EXIT
@@ -10,11 +11,16 @@ logs=${1:-$(dirname "$0")/logs}
 parts=("${@:2}")
 ((${#parts[@]} > 0)) || parts=(tests memcheck racecheck small large operations)
 mkdir -p "$logs"
+if [[ ${GCN_COMPARE_WITH:-} -ef $logs ]]; then
+  echo "The logs would overwrite the results to compare with" >&2
+  exit 2
+fi
 
 export LD_LIBRARY_PATH=$stage/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export GCN_DATA_DIR=$stage/data GCN_REQUIRE_GPU=1 GCN_REQUIRE_DATA=1
 
 table=()
+cases=()
 status=0
 
 # check NAME PATTERN COMMAND...: adds a row with the output's matches for PATTERN.
@@ -24,27 +30,42 @@ check() {
   echo "== $name" | tee -a "$logs/$part.log"
   output=$("$@" 2>&1) || { verdict=FAILED; status=1; }
   echo "$output" >>"$logs/$part.log"
-  [[ $verdict == ok ]] || tail -n 20 <<<"$output"
+  local failure=
+  if [[ $verdict != ok ]]; then
+    tail -n 20 <<<"$output"
+    failure="<failure message=\"See $part.log\"/>"
+  fi
+  cases+=("<testcase classname=\"$part\" name=\"$name\">$failure</testcase>")
   table+=("$(printf '%-26s %-6s %s' "$name" "$verdict" \
     "$(grep -oE "$pattern" <<<"$output" | tr -d '"' | paste -sd ' ')")")
 }
 
+# keep FILE COMMAND...: copies the standard output to the log folder.
+# shellcheck disable=SC2317  # `check` calls it.
+keep() { "${@:2}" | tee "$logs/$1"; }
+
 bench() {
+  local file=${1//[^[:alnum:]]/_}.json compare=()
+  if [[ -n ${GCN_COMPARE_WITH:-} && -s $GCN_COMPARE_WITH/$file ]]; then
+    compare=(--compare "$GCN_COMPARE_WITH/$file")
+  elif [[ -n ${GCN_COMPARE_WITH:-} ]]; then
+    echo "$1: there is no earlier result to compare with"
+  fi
   check "$1" '"(step_ms|setup_ms|train_ms|baseline_speedup|peak_device_mib)": ?[0-9]+(\.[0-9]{1,4})?' \
-    "$stage/bin/gcn_bench" --device cuda --json "${@:2}"
+    keep "$file" "$stage/bin/gcn_bench" --device cuda --json "${@:2}" "${compare[@]}"
 }
 
 # The sanitizers are too slow for the large tests, and cuSPARSE's findings are not ours.
 sanitized() {
   check "$1" '(ERROR|RACECHECK) SUMMARY.*' compute-sanitizer --tool "$1" --error-exitcode 1 \
-    "$stage/bin/gcn_tests" --gtest_filter="$2-*baseline:*Accuracy*:*Reorder*:*Past*:*65535*"
+    "$stage/bin/gcn_tests" --gtest_filter="$2-*baseline:*Accuracy*:*Reorder*:*Past*:*65535*:CudaStreamOn.Takes*"
 }
 
 for part in "${parts[@]}"; do
   case $part in
     tests)
       check tests '[0-9]+ (FAILED TESTS?|tests?\.)' "$stage/bin/gcn_tests" \
-        --gtest_filter='Instructions.*:*/gpu_*'
+        --gtest_filter='Instructions.*:*/gpu_*' --gtest_output="xml:$logs/junit-tests.xml"
       ;;
     memcheck) sanitized memcheck 'Instructions.*:*/gpu_*' ;;
     racecheck) sanitized racecheck 'Instructions.*:FusedLayerOn*/gpu_*:GradientsOn*/gpu_*' ;;
@@ -76,6 +97,7 @@ for part in "${parts[@]}"; do
   esac
 done
 
+printf '%s\n' '<testsuite name="gpu_check">' "${cases[@]}" '</testsuite>' >"$logs/junit-check.xml"
 echo
 printf '%s\n' "${table[@]}"
 exit $status
