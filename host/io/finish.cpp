@@ -40,6 +40,7 @@ void check_weights(Graph& graph, const std::string& name) {
 
 void check_names(const Dataset& data) {
   std::vector<std::string> support_names;
+  support_names.reserve(data.supports.size());
   for (const Support& support : data.supports) support_names.push_back(support.name);
   for (const auto* names : {&data.node_ids, &data.example_ids, &data.feature_names,
                             &data.targets.names, &std::as_const(support_names)}) {
