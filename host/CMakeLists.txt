@@ -6,13 +6,17 @@ set(dependencies fmt::fmt OpenMP::OpenMP_CXX PkgConfig::gcn_highway)
 add_library(gcn_host OBJECT
   backend/arena.cpp backend/device.cpp backend/executable.cpp backend/host_memory.cpp
   cpu/backend.cpp cpu/items.cpp cpu/runner.cpp
-  data/dataset.cpp data/features.cpp data/presets.cpp data/split.cpp data/validate.cpp
+  data/architecture.cpp data/dataset.cpp data/features.cpp data/held_out_links.cpp
+  data/presets.cpp data/split.cpp data/validate.cpp
   graph/adjacency.cpp graph/eigenvalue.cpp graph/thrust/algorithms.cpp graph/tiles.cpp
   ops/fused_layer.cpp ops/operation_plan.cpp ops/spmm.cpp
-  plan/builder.cpp plan/chain.cpp plan/chebyshev.cpp plan/layer.cpp plan/network.cpp
-  plan/planned_graph.cpp plan/schedule.cpp plan/sparse_operand.cpp plan/training_plan.cpp
-  train/training_job.cpp train/metrics.cpp train/placed_network.cpp train/predictions.cpp
-  train/run_slot.cpp train/trainer.cpp)
+  plan/builder.cpp plan/chain.cpp plan/chebyshev_filter.cpp plan/label_objective.cpp plan/layer.cpp
+  plan/link_objective.cpp plan/network.cpp plan/normalization.cpp plan/planned_features.cpp
+  plan/planned_graph.cpp plan/readout.cpp plan/schedule.cpp plan/sparse_operand.cpp
+  plan/sum_filter.cpp plan/training_plan.cpp
+  train/cohort.cpp train/input_match.cpp train/metrics.cpp train/missing_links.cpp
+  train/placed_network.cpp train/predictions.cpp train/run_slot.cpp train/trainer.cpp
+  train/training_job.cpp)
 target_include_directories(gcn_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gcn_host PUBLIC ${dependencies})
 

@@ -4,6 +4,7 @@
 
 #include "kernels/block/fused.cuh"
 #include "kernels/block/reductions.cuh"
+#include "kernels/block/rows.cuh"
 #include "kernels/block/team.cuh"
 #include "kernels/block/weight_gradient.cuh"
 
@@ -54,53 +55,52 @@ GCN_DEVICE void hold_entries(OnChip& chip, Task* tasks, int count) {
   sync_block();
 }
 
+/// Tries the kinds of stage from kKind on.
+template <int kKind = 0>
 GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context& context) {
-  switch (slot.kind) {
-    case StageSlot::Kind::kFused: {
-      const TileEntries entries = task.entries;
-      return FusedItem<kResidentColumns>(slot.fused, entries, task.item, context).run();
-    }
-    case StageSlot::Kind::kWeightGradient:
-      return run_item<kResidentColumns>(slot.weight_gradient, task.item, context);
-    case StageSlot::Kind::kReduce:
-      return run_item<0>(slot.reduce, task.item, context);
-    case StageSlot::Kind::kTranspose:
-      return run_item<0>(slot.transpose, task.item, context);
-    case StageSlot::Kind::kSum:
-      return run_item<0>(slot.sum, task.item, context);
-    case StageSlot::Kind::kControl:
-      return run_item<0>(slot.control, task.item, context);
+  using Kind = std::variant_alternative_t<kKind, Stage>;
+  if constexpr (kKind + 1 < std::variant_size_v<Stage>) {
+    if (slot.kind != kKind) return run_task<kKind + 1>(slot, task, context);
+  }
+  const Kind& stage = *reinterpret_cast<const Kind*>(slot.bytes);
+  if constexpr (std::is_same_v<Kind, FusedStage>) {
+    const TileEntries entries =
+        stage.gather.changes ? TileEntries::of(stage.gather, task.entries.tile) : task.entries;
+    FusedItem<kResidentColumns>(stage, entries, task.item, context).run();
+  } else {
+    run_item<kResidentColumns>(stage, task.item, context);
   }
 }
 
 GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
-  const int model = block_index() / job.team_size;
+  const int index = block_index() / job.team_size;
+  const ResidentModel model = job.models[index];
   const int rank = block_index() % job.team_size;
-  RunState& state = *job.states[model];
+  RunState& state = *model.state;
   if (state.status != Status::kRunning) return;
   Context context{state.step, job.allows_tf32, shared_memory()};
 
   OnChip chip(shared_memory() + kWorkBytes, job.shared_bytes - kWorkBytes);
-  const int task_count = job.task_offsets[rank + 1] - job.task_offsets[rank];
-  const Task* listed = job.tasks + job.task_offsets[rank];
-  const StageSlot* stages = chip.hold(job.stages + model * job.stage_count, job.stage_count);
+  const int task_count = model.task_offsets[rank + 1] - model.task_offsets[rank];
+  const Task* listed = model.tasks + model.task_offsets[rank];
+  const StageSlot* stages = chip.hold(model.stages, model.stage_count);
   const Task* tasks = chip.hold(listed, task_count);
   wait_for_copies();
   sync_block();
   if (tasks != listed) hold_entries(chip, const_cast<Task*>(tasks), task_count);
 
   // The first barrier comes before the control stage, so no block has yet to read the state above.
-  Team team(job.counters + model * kCounterSpacing, job.team_size);
+  Team team(job.counters + index * kCounterSpacing, job.team_size);
   bool runs = true;
   for (int round = 0; runs && round < job.rounds; ++round) {
-    for (int phase = 0, next = 0; runs && phase < job.phases; ++phase) {
+    for (int phase = 0, next = 0; runs && phase < model.phases; ++phase) {
       for (bool is_first = true; next < task_count && tasks[next].phase == phase; ++next) {
         if (!is_first) sync_block();
         is_first = false;
         run_task(stages[tasks[next].stage], tasks[next], context);
       }
       team.sync();
-      if (phase == job.control_phase) runs = state.status == Status::kRunning;
+      if (phase == model.control_phase) runs = state.status == Status::kRunning;
     }
     if (runs) ++context.step.round;
   }
@@ -116,7 +116,7 @@ int load_resident_kernel(int shared_bytes) {
 
 bool launch_resident(const ResidentJob& job, Stream stream) {
   return launch(
-      {std::int64_t{job.models} * job.team_size, job.shared_bytes, stream, job.team_size > 1},
+      {std::int64_t{job.model_count} * job.team_size, job.shared_bytes, stream, job.team_size > 1},
       resident_kernel, job);
 }
 

@@ -4,10 +4,13 @@
 // and goes on to the next phase. Teams never wait for each other.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "gcn/device.hpp"
 #include "kernels/shapes.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn::kernels {
 
@@ -16,49 +19,40 @@ inline constexpr int kResidentColumns = kNarrow;
 
 /// A stage that device code can read, which a std::variant is not.
 struct StageSlot {
-  enum class Kind : std::int32_t { kFused, kWeightGradient, kReduce, kTranspose, kSum, kControl };
+  explicit StageSlot(const Stage& stage) : kind(static_cast<std::int32_t>(stage.index())) {
+    std::visit([&]<class Kind>(const Kind& typed) { new (bytes) Kind(typed); }, stage);
+  }
 
-  explicit StageSlot(const FusedStage& stage) : kind(Kind::kFused), fused(stage) {}
-  explicit StageSlot(const WeightGradientStage& stage)
-      : kind(Kind::kWeightGradient), weight_gradient(stage) {}
-  explicit StageSlot(const ReduceStage& stage) : kind(Kind::kReduce), reduce(stage) {}
-  explicit StageSlot(const TransposeStage& stage) : kind(Kind::kTranspose), transpose(stage) {}
-  explicit StageSlot(const SumStage& stage) : kind(Kind::kSum), sum(stage) {}
-  explicit StageSlot(const ControlStage& stage) : kind(Kind::kControl), control(stage) {}
-
-  Kind kind;
-  union {
-    FusedStage fused;
-    WeightGradientStage weight_gradient;
-    ReduceStage reduce;
-    TransposeStage transpose;
-    SumStage sum;
-    ControlStage control;
-  };
+  alignas(Stage) std::byte bytes[sizeof(Stage)] = {};
+  std::int32_t kind;  ///< Its index in Stage.
 };
 
-/// One item of one stage. All models share the tasks, as they share the graph.
+/// One item of one stage. The models of one plan share the tasks, as they share the graph.
 struct Task {
   std::int32_t phase = 0;
   std::int32_t stage = 0;
   std::int32_t item = 0;  ///< For a fused stage, the block of columns.
-  TileEntries entries;    ///< For a fused stage.
+  TileEntries entries;    ///< For a fused stage. Only the tile, if the entries change.
 };
 
 /// Counters lie this many words apart, each in a cache line of its own.
 inline constexpr int kCounterSpacing = 32;
 
-struct ResidentJob {
-  const StageSlot* stages = nullptr;           ///< `stage_count` per model.
-  RunState* const* states = nullptr;           ///< One per model.
+struct ResidentModel {
+  const StageSlot* stages = nullptr;
+  RunState* state = nullptr;
   const Task* tasks = nullptr;                 ///< Block by block of a team, each block's by phase.
   const std::int32_t* task_offsets = nullptr;  ///< `team_size + 1`.
-  std::uint32_t* counters = nullptr;           ///< One per model, zero at launch.
-  int models = 0;
-  int team_size = 0;
   int stage_count = 0;
   int phases = 0;
   int control_phase = 0;
+};
+
+struct ResidentJob {
+  const ResidentModel* models = nullptr;
+  std::uint32_t* counters = nullptr;  ///< One per model, zero at launch.
+  int model_count = 0;
+  int team_size = 0;
   int rounds = 0;
   int shared_bytes = 0;  ///< What stages do not need holds the tables and the matrices' entries.
   bool allows_tf32 = false;

@@ -4,6 +4,7 @@
 #include "gcn/error.hpp"
 #include "kernels/block/fused.cuh"
 #include "kernels/block/reductions.cuh"
+#include "kernels/block/rows.cuh"
 #include "kernels/block/weight_gradient.cuh"
 
 namespace gcn::kernels {
@@ -81,6 +82,11 @@ void launch_kind(const Kind& stage, const StageLaunch& how) {
   launch_blocks(stage_kernel<Kind, 0>, stage, stage.items(), kReductionBytes, how);
 }
 
+template <class... Kinds>
+void load_small_kernels(const std::variant<FusedStage, WeightGradientStage, Kinds...>* /*all*/) {
+  (load_kernel(stage_kernel<Kinds, 0>, kReductionBytes), ...);
+}
+
 }  // namespace
 
 void load_stage_kernels(int shared_bytes) {
@@ -89,10 +95,7 @@ void load_stage_kernels(int shared_bytes) {
     load_kernel(kernel_of_shape<WeightGradientStage>(columns), shared_bytes);
   }
   load_kernel(stage_kernel<FusedStage, 0>, shared_bytes);
-  load_kernel(stage_kernel<ReduceStage, 0>, kReductionBytes);
-  load_kernel(stage_kernel<TransposeStage, 0>, kReductionBytes);
-  load_kernel(stage_kernel<SumStage, 0>, kReductionBytes);
-  load_kernel(stage_kernel<ControlStage, 0>, kReductionBytes);
+  load_small_kernels(static_cast<const Stage*>(nullptr));
 }
 
 void launch_stage(const Stage& stage, const StageLaunch& how) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gcn/device.hpp"
-#include "kernels/stage/stages.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn::kernels {
 

@@ -18,12 +18,14 @@ target_include_directories(gcn_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/inc
 # Optimising test bodies costs more time than it saves.
 target_compile_options(gcn_test_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-add_library(gcn_test_support OBJECT oracle/algebra.cpp oracle/network.cpp support/problems.cpp)
+add_library(gcn_test_support OBJECT
+  oracle/algebra.cpp oracle/network.cpp oracle/pass.cpp oracle/tape.cpp support/problems.cpp)
 target_include_directories(gcn_test_support PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 # One suite for every backend, compiled once and linked with each library.
 add_library(gcn_backend_suite OBJECT
-  backends/fused_layer_test.cpp backends/gradients_test.cpp backends/reference_test.cpp
+  backends/fused_layer_test.cpp backends/gradients_test.cpp backends/models_test.cpp
+  support/oracle_check.cpp backends/reference_test.cpp
   backends/spmm_test.cpp backends/trainer_test.cpp)
 target_link_libraries(gcn_backend_suite PRIVATE gcn_test_settings)
 

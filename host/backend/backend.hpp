@@ -26,6 +26,7 @@ struct Workload {
 struct BoundProgram {
   Program program;
   RunState* state = nullptr;
+  const Plan* plan = nullptr;  ///< Models of different plans may train together.
 };
 
 /// Runs rounds of training on a fixed set of models.
@@ -42,11 +43,6 @@ class Runner {
   virtual ~Runner() = default;
   /// Enqueues the stages in order. Allocates nothing, unless the schedule is the baseline.
   virtual void enqueue(std::span<const Stage> stages, const Step& step, Stream stream) = 0;
-  /// For a program of the library's own, which belongs on the device's stream.
-  void enqueue(std::span<const Stage> stages, const Step& step, std::nullptr_t /*no_stream*/) {
-    const ProfilerRange range("predict");
-    enqueue(stages, step, kDeviceStream);
-  }
   virtual std::unique_ptr<TrainingLoop> training_loop(std::vector<BoundProgram> models) = 0;
 };
 

@@ -110,7 +110,8 @@ class FusedTile {
     if (!epilogue) return;
     const Dropout dropout(step_, epilogue.dropout_layer);
     for (int row = 0; row < tile_.rows; ++row) {
-      apply_epilogue(epilogue, dropout, place_of(row), node_of(row), width, rows[row]);
+      apply_epilogue(epilogue, dropout, place_of(row), node_of(row), width, rows[row],
+                     rows.data == scratch_.first ? scratch_.second : scratch_.first);
     }
   }
 

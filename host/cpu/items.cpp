@@ -21,7 +21,18 @@ namespace {
 
 void run_item(const FusedStage& stage, std::int64_t item, const Step& step,
               const Scratch& scratch) {
-  FusedTile(stage, static_cast<int>(item), step, scratch).run();
+  if (stage.block_columns == stage.width())
+    return FusedTile(stage, static_cast<int>(item), step, scratch).run();
+  // Only a plain gather comes in blocks of columns.
+  FusedStage block = stage;
+  const int first = static_cast<int>(item / stage.tiles) * stage.block_columns;
+  for (View* view : {&block.source, &block.output, &block.gather.hub_pieces}) {
+    if (!*view) continue;
+    view->data =
+        static_cast<std::byte*>(view->data) + std::int64_t{first} * element_bytes(view->storage);
+    view->width = lesser(stage.block_columns, view->width - first);
+  }
+  FusedTile(block, static_cast<int>(item % stage.tiles), step, scratch).run();
 }
 
 void run_item(const WeightGradientStage& stage, std::int64_t index, const Step& /*step*/,
@@ -100,6 +111,20 @@ void run_item(const ControlStage& stage, std::int64_t /*item*/, const Step& step
   Quad totals;
   for (int i = 0; i < kQuad; ++i) totals.at[i] = add_up(stage.totals[i], false);
   conclude_round(stage, totals, step.round);
+}
+
+template <class Work>
+HWY_FLATTEN void run_item(const RowStage<Work>& stage, std::int64_t item, const Step& step,
+                          const Scratch& /*scratch*/) {
+  // A copy, which the compiler knows that no store changes.
+  const Work work = stage.work;
+  for (std::int64_t row = item * stage.item_rows(), end = stage.end_of(item); row < end; ++row) {
+    if constexpr (TeamWork<Work>) {
+      work.run(row, RowTeam());
+    } else {
+      work.run(row, step);
+    }
+  }
 }
 
 }  // namespace

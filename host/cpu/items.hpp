@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/stage/stages.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn::cpu {
 

@@ -103,17 +103,60 @@ HWY_INLINE void add_row(const View& view, std::int64_t row, float sign, float* v
   }
 }
 
+template <Activation kActivation>
+HWY_INLINE void activate_row(const Epilogue& epilogue, const Dropout dropout, std::int32_t node,
+                             int width, float* values, float* slopes) {
+  const bool drops = draws_dropout(epilogue);
+  const std::uint32_t of_node = node_key(node);
+  for_each_column(round_up(width, kQuad), [&](int column) HWY_ATTR {
+    const float drawn = dropout.factor(element_key(of_node, column));
+    const float factor = column < width ? (drops ? drawn : 1.0F) : 0.0F;
+    const Activated activated = activate(kActivation, values[column]);
+    slopes[column] = factor * activated.slope;
+    values[column] = factor * activated.value;
+  });
+}
+
+inline void apply_with_slopes(const Epilogue& epilogue, const Dropout dropout, std::int64_t row,
+                              std::int32_t node, int width, float* values, float* spare) {
+  const std::int64_t first = row * round_up(width, kQuad);
+  if (epilogue.read_gates) {
+    const float* slopes = reinterpret_cast<const float*>(epilogue.read_gates.data) + first;
+    for_each_column(round_up(width, kQuad),
+                    [&](int column) HWY_ATTR { values[column] *= slopes[column]; });
+    return;
+  }
+  float* slopes =
+      epilogue.write_gates ? reinterpret_cast<float*>(epilogue.write_gates.data) + first : spare;
+  switch (epilogue.activation) {
+    case Activation::kLeakyRelu:
+      return activate_row<Activation::kLeakyRelu>(epilogue, dropout, node, width, values, slopes);
+    case Activation::kElu:
+      return activate_row<Activation::kElu>(epilogue, dropout, node, width, values, slopes);
+    case Activation::kTanh:
+      return activate_row<Activation::kTanh>(epilogue, dropout, node, width, values, slopes);
+    default:
+      return activate_row<Activation::kSigmoid>(epilogue, dropout, node, width, values, slopes);
+  }
+}
+
 /// `row` locates the gates and what is blended in; `node` chooses what is dropped.
 HWY_INLINE void apply_epilogue(const Epilogue& epilogue, const Dropout dropout, std::int64_t row,
-                               std::int32_t node, int width, float* values) {
+                               std::int32_t node, int width, float* values, float* spare) {
   const int quads = divide_up(width, kQuad);
   if (const Blend& blend = epilogue.blend) {
     for_each_column(quads * kQuad, [&](int column) HWY_ATTR { values[column] *= blend.own; });
     add_row(blend.plus, row, 1, values);
     add_row(blend.minus, row, -1, values);
   }
+  if (epilogue.gain) {
+    const float* gains = epilogue.gain.row<float>(0);
+    for_each_column(quads * kQuad, [&](int column) HWY_ATTR { values[column] *= gains[column]; });
+  }
   add_row(epilogue.bias, 0, 1, values);
-  if (epilogue.relu) {
+  if (has_slopes(epilogue.activation))
+    return apply_with_slopes(epilogue, dropout, row, node, width, values, spare);
+  if (epilogue.activation == Activation::kRelu && !epilogue.read_gates) {
     for_each_column(quads * kQuad,
                     [&](int column) HWY_ATTR { values[column] = relu(values[column]); });
   }
@@ -129,6 +172,42 @@ HWY_INLINE void apply_epilogue(const Epilogue& epilogue, const Dropout dropout, 
   }
   if (epilogue.write_gates) write_gates(values, quads, &epilogue.write_gates[row * quads]);
 }
+
+/// One thread's vector lanes as the team of a row stage. Its callers are compiled for no particular
+/// instruction set, so it cannot force its own inlining.
+struct RowTeam {
+  static bool leads() { return true; }
+
+  template <class Body>
+  static void each(int count, const Body& body) {
+    for_each_column(count, body);
+  }
+
+  template <class Term>
+  static auto sum(int count, const Term& term) {
+    decltype(term(0)) total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int i = 0; i < count; ++i) total += term(i);
+    return total;
+  }
+
+  template <class A, class B, class Advance, class Finish>
+  static void fold(int count, int rows, A a_at_first, B b_at_first, const Advance& advance,
+                   const Finish& finish) {
+    constexpr int kRun = 256;
+    A a[kRun];
+    B b[kRun];
+    for (int first = 0; first < count; first += kRun) {
+      const int run = lesser(kRun, count - first);
+      std::fill_n(a, run, a_at_first);
+      std::fill_n(b, run, b_at_first);
+      for (int row = 0; row < rows; ++row) {
+        for_each_column(run, [&](int i) HWY_ATTR { advance(a[i], b[i], row, first + i); });
+      }
+      for_each_column(run, [&](int i) HWY_ATTR { finish(a[i], b[i], first + i); });
+    }
+  }
+};
 
 HWY_INLINE void apply_adam(const Adam& adam, const AdamStep step, std::int64_t row, int first,
                            int width, const float* gradient) {

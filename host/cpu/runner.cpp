@@ -30,23 +30,32 @@ class FlushSubnormals {
 #endif
 };
 
-std::int64_t widest_matrix(const Plan& plan) {
+std::int64_t widest_tile(const Program& program) {
   std::int64_t widest = 1;
-  for (const Program& program : plan.programs) {
-    for (const Stage& stage : program.stages) {
-      if (const auto* fused = std::get_if<FusedStage>(&stage)) {
-        widest = std::max<std::int64_t>({widest, fused->source.width, fused->width()});
-      }
+  for (const Stage& stage : program.stages) {
+    if (const auto* fused = std::get_if<FusedStage>(&stage)) {
+      widest = std::max<std::int64_t>(
+          {widest, fused->block_columns, fused->weights ? fused->source.width : 0});
+    } else if (const auto* gradient = std::get_if<WeightGradientStage>(&stage)) {
+      widest = std::max<std::int64_t>({widest, gradient->block_rows, gradient->block_columns});
     }
   }
+  return widest;
+}
+
+template <class Items, class ProgramOf = std::identity>
+std::int64_t widest_tile_among(const Items& items, ProgramOf program_of = {}) {
+  std::int64_t widest = 1;
+  for (const auto& item : items)
+    widest = std::max(widest, widest_tile(std::invoke(program_of, item)));
   return widest;
 }
 
 /// Working memory for `threads` threads at a time, and the way to run stages on it.
 class Workers {
  public:
-  Workers(const Plan& plan, int threads, Memory& memory)
-      : tile_floats_(kTileRows * tile_pitch(widest_matrix(plan))),
+  Workers(std::int64_t widest, int threads, Memory& memory)
+      : tile_floats_(kTileRows * tile_pitch(widest)),
         blocks_(memory.allocate_all(std::vector<std::size_t>(
             threads, (2 * tile_floats_ + kMaxTileEntries) * sizeof(float)))),
         taken_(threads) {}
@@ -100,8 +109,9 @@ class Workers {
 
 class CpuLoop final : public TrainingLoop {
  public:
-  CpuLoop(Workers& workers, std::vector<BoundProgram> models)
-      : workers_(workers), models_(std::move(models)) {}
+  CpuLoop(std::vector<BoundProgram> models, int threads, Memory& memory)
+      : workers_(widest_tile_among(models, &BoundProgram::program), threads, memory),
+        models_(std::move(models)) {}
 
   void run(int rounds) override {
     std::vector<const BoundProgram*> running;
@@ -113,7 +123,7 @@ class CpuLoop final : public TrainingLoop {
   }
 
  private:
-  void train(const BoundProgram& model, int rounds) const {
+  void train(const BoundProgram& model, int rounds) {
     RunState& state = *model.state;
     const Step first = state.step;
     workers_.share(model.program.stages, [&](TeamMember& member, bool leads) {
@@ -128,13 +138,14 @@ class CpuLoop final : public TrainingLoop {
     });
   }
 
-  Workers& workers_;
+  Workers workers_;
   std::vector<BoundProgram> models_;
 };
 
 class CpuRunner final : public Runner {
  public:
-  CpuRunner(const Plan& plan, int threads, Memory& memory) : workers_(plan, threads, memory) {}
+  CpuRunner(const Plan& plan, int threads, Memory& memory)
+      : memory_(memory), workers_(widest_tile_among(plan.programs), threads, memory) {}
 
   void enqueue(std::span<const Stage> stages, const Step& step, Stream /*stream*/) override {
     workers_.share(stages, [&](TeamMember& member, bool /*leads*/) {
@@ -143,10 +154,11 @@ class CpuRunner final : public Runner {
   }
 
   std::unique_ptr<TrainingLoop> training_loop(std::vector<BoundProgram> models) override {
-    return std::make_unique<CpuLoop>(workers_, std::move(models));
+    return std::make_unique<CpuLoop>(std::move(models), workers_.threads(), memory_);
   }
 
  private:
+  Memory& memory_;
   Workers workers_;
 };
 

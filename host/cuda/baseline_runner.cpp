@@ -25,8 +25,9 @@ std::unique_ptr<TrainingLoop> BaselineRunner::training_loop(std::vector<BoundPro
   // The libraries allocate on a first call, which a capture forbids. Products write only scratch.
   gpu().select();
   const Stream stream = gpu().options().stream;
-  for (const Stage& stage : models.front().program.stages)
-    launch_product(stage, {.stream = stream});
+  for (const BoundProgram& model : models) {
+    for (const Stage& stage : model.program.stages) launch_product(stage, {.stream = stream});
+  }
   runtime::synchronize(stream);
   return StageRunner::training_loop(std::move(models));
 }
@@ -53,7 +54,8 @@ bool BaselineRunner::launch_product(const Stage& stage, const kernels::StageLaun
                       matrix_of(fused->output, fused->rows, columns), how.stream);
     return true;
   }
-  if (fused->gather.entries == 0) return false;
+  // cuSPARSE may keep what it learnt of a matrix, so one that changes is left to our kernel.
+  if (fused->gather.entries == 0 || fused->gather.changes) return false;
   const std::int64_t columns = columns_of(fused->source, fused->output);
   vendor_->multiply(sparse_matrix(*fused, how),
                     matrix_of(fused->source, fused->gather.source_rows, columns),
@@ -66,7 +68,7 @@ VendorCsr BaselineRunner::sparse_matrix(const FusedStage& stage, const kernels::
   if (gather.entries > std::numeric_limits<std::int32_t>::max()) {
     throw InputError("the baseline takes at most 2^31 - 1 entries");
   }
-  Array<std::int32_t>& offsets = narrow_offsets_[gather.offsets.buffer];
+  Array<std::int32_t>& offsets = narrow_offsets_[gather.offsets.data];
   if (!offsets) {
     std::vector<std::int64_t> wide(stage.rows + 1);
     gpu().download(wide.data(), gather.offsets.data, wide.size() * sizeof(std::int64_t));
@@ -74,7 +76,7 @@ VendorCsr BaselineRunner::sparse_matrix(const FusedStage& stage, const kernels::
   }
   const float* values = gather.values.data;
   if (gather.keys) {
-    Array<float>& dropped = dropped_values_[gather.keys.buffer];
+    Array<float>& dropped = dropped_values_[gather.keys.data];
     if (!dropped) dropped = {gpu(), gather.entries};
     kernels::launch_drop_entries(gather, dropped.data(), how);
     values = dropped.data();

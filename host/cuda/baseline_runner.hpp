@@ -23,8 +23,8 @@ class BaselineRunner final : public StageRunner {
 
   std::unique_ptr<Vendor> vendor_;
   // By buffer.
-  std::map<std::int32_t, Array<std::int32_t>> narrow_offsets_;
-  std::map<std::int32_t, Array<float>> dropped_values_;
+  std::map<const void*, Array<std::int32_t>> narrow_offsets_;
+  std::map<const void*, Array<float>> dropped_values_;
 };
 
 }  // namespace gcn::cuda

@@ -1,7 +1,9 @@
 #include "host/cuda/resident_runner.hpp"
 
 #include <algorithm>
+#include <map>
 #include <queue>
+#include <utility>
 
 #include "host/plan/stage_cost.hpp"
 #include "kernels/resident_kernel.hpp"
@@ -29,7 +31,7 @@ void list_fused_tasks(Gpu& gpu, const FusedStage& stage, Task task,
   const std::int64_t blocks = stage.items() / std::max(1, stage.tiles);
   for (int index = 0; index < stage.tiles; ++index) {
     const Tile tile = readable.tile(index);
-    task.entries = TileEntries::of(stage.gather, tile);
+    task.entries = stage.gather.changes ? TileEntries{tile} : TileEntries::of(stage.gather, tile);
     for (task.item = 0; task.item < blocks; ++task.item) {
       tasks.push_back(
           {task, cost_of(stage, tile.rows, tile.entries) / static_cast<double>(blocks)});
@@ -77,17 +79,9 @@ class ResidentLoop final : public TrainingLoop {
   ResidentLoop(Gpu& gpu, const std::vector<BoundProgram>& models,
                std::function<std::unique_ptr<TrainingLoop>()> make_fallback)
       : gpu_(gpu), make_fallback_(std::move(make_fallback)) {
-    const Program& program = models.front().program;
-    const auto control = std::ranges::find_if(program.stages, [](const Stage& stage) {
-      return std::holds_alternative<ControlStage>(stage);
-    });
-    job_ = {.models = static_cast<int>(models.size()),
-            .stage_count = static_cast<int>(program.stages.size()),
-            .phases = program.phase_count(),
-            .control_phase = program.phases[control - program.stages.begin()],
+    job_ = {.model_count = static_cast<int>(models.size()),
             .shared_bytes = gpu.resident_shared_bytes(),
             .allows_tf32 = gpu.allows_tf32()};
-    place_tasks(program);
     place_models(models);
   }
 
@@ -104,7 +98,9 @@ class ResidentLoop final : public TrainingLoop {
   }
 
  private:
-  std::size_t counter_words() const { return std::size_t{kernels::kCounterSpacing} * job_.models; }
+  std::size_t counter_words() const {
+    return std::size_t{kernels::kCounterSpacing} * job_.model_count;
+  }
 
   template <class T>
   T* place(const std::vector<T>& values) {
@@ -113,33 +109,53 @@ class ResidentLoop final : public TrainingLoop {
     return array.data();
   }
 
-  void place_tasks(const Program& program) {
-    auto phases = tasks_by_phase(gpu_, program);
+  /// Sizes the teams, and gives each plan's models all that they share.
+  std::map<const Plan*, kernels::ResidentModel> place_tasks(
+      const std::vector<BoundProgram>& models) {
+    std::map<const Plan*, std::vector<std::vector<CostedTask>>> by_plan;
     // Blocks with nothing to do would only make the barriers slower.
-    const auto busiest = std::ssize(std::ranges::max(phases, {}, &std::vector<CostedTask>::size));
-    job_.team_size =
-        static_cast<int>(std::min<std::int64_t>(busiest, gpu_.resident_blocks() / job_.models));
-    std::vector<Task> tasks;
-    std::vector<std::int32_t> offsets = {0};
-    for (const std::vector<Task>& of_block : deal_tasks(std::move(phases), job_.team_size)) {
-      tasks.insert(tasks.end(), of_block.begin(), of_block.end());
-      offsets.push_back(static_cast<std::int32_t>(tasks.size()));
+    std::int64_t busiest = 0;
+    for (const BoundProgram& model : models) {
+      const auto [known, is_new] = by_plan.try_emplace(model.plan);
+      if (is_new) known->second = tasks_by_phase(gpu_, model.program);
+      for (const auto& phase : known->second) busiest = std::max(busiest, std::ssize(phase));
     }
-    job_.tasks = place(tasks);
-    job_.task_offsets = place(offsets);
+    job_.team_size = static_cast<int>(
+        std::min<std::int64_t>(busiest, gpu_.resident_blocks() / job_.model_count));
+
+    std::map<const Plan*, kernels::ResidentModel> shared;
+    for (auto& [plan, phases] : by_plan) {
+      std::vector<Task> tasks;
+      std::vector<std::int32_t> offsets = {0};
+      for (const std::vector<Task>& of_block : deal_tasks(std::move(phases), job_.team_size)) {
+        tasks.insert(tasks.end(), of_block.begin(), of_block.end());
+        offsets.push_back(static_cast<std::int32_t>(tasks.size()));
+      }
+      shared[plan] = {.tasks = place(tasks), .task_offsets = place(offsets)};
+    }
+    return shared;
   }
 
   void place_models(const std::vector<BoundProgram>& models) {
-    std::vector<kernels::StageSlot> stages;
-    std::vector<RunState*> states;
+    std::vector<kernels::StageSlot> slots;
     for (const BoundProgram& model : models) {
-      states.push_back(model.state);
-      for (const Stage& stage : model.program.stages) {
-        std::visit([&](const auto& typed) { stages.emplace_back(typed); }, stage);
-      }
+      for (const Stage& stage : model.program.stages) slots.emplace_back(stage);
     }
-    job_.stages = place(stages);
-    job_.states = place(states);
+    const kernels::StageSlot* next_slot = place(slots);
+    const auto shared = place_tasks(models);
+    std::vector<kernels::ResidentModel> placed;
+    for (const auto& [program, state, plan] : models) {
+      const auto control = std::ranges::find_if(program.stages, [](const Stage& stage) {
+        return std::holds_alternative<ControlStage>(stage);
+      });
+      kernels::ResidentModel& model = placed.emplace_back(shared.at(plan));
+      model.stages = std::exchange(next_slot, next_slot + program.stages.size());
+      model.state = state;
+      model.stage_count = static_cast<int>(program.stages.size());
+      model.phases = program.phase_count();
+      model.control_phase = program.phases[control - program.stages.begin()];
+    }
+    job_.models = place(placed);
     job_.counters = place(std::vector<std::uint32_t>(counter_words()));
   }
 

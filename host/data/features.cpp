@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/data/edges.hpp"
+
 namespace gcn {
 namespace {
 
@@ -98,6 +100,19 @@ void divide_by_l1_norm(std::span<float> row) {
   for (float& value : row) value = static_cast<float>(value / norm);
 }
 
+std::vector<std::int32_t> rows_to_fit(const Dataset& data, std::span<const std::int32_t> train) {
+  if (data.task() == Task::kSample) return {train.begin(), train.end()};
+  if (const auto* graphs = std::get_if<Graphs>(&data.examples)) return graphs_nodes(*graphs, train);
+  std::vector<std::int32_t> rows(data.graph.nodes);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+/// Only a first layer on nodes can take its input sparse.
+bool takes_sparse(const Dataset& data, const Architecture& architecture) {
+  return data.task() != Task::kSample && architecture.node_layers > 0;
+}
+
 }  // namespace
 
 void standardize(const ColumnScaling& scaling, float* row) {
@@ -117,41 +132,64 @@ ColumnScaling fit_target_scaling(const Matrix& values, std::span<const std::int3
 }
 
 ScaledFeatures::ScaledFeatures(const Dataset& data)
-    : nodes_(data.graph.nodes),
+    : rows_(data.graph.nodes),
       width_(data.input_width()),
-      dense_(std::get_if<Matrix>(&data.features)),
-      is_identity_(std::holds_alternative<NoFeatures>(data.features)) {
-  if (dense_ == nullptr) {
+      dense_(std::get_if<Matrix>(&data.features)) {
+  if (const auto* samples = std::get_if<Samples>(&data.examples)) {
+    dense_ = &samples->values;
+    rows_ = dense_->rows;
+    width_ = dense_->columns;
+  } else if (dense_ == nullptr) {
+    is_identity_ = std::holds_alternative<NoFeatures>(data.features);
     entries_ =
-        is_identity_ ? identity(nodes_) : without_repeats(std::get<SparseMatrix>(data.features));
+        is_identity_ ? identity(rows_) : without_repeats(std::get<SparseMatrix>(data.features));
   }
-  const std::vector<float>& values = dense_ != nullptr ? dense_->values : entries_.values;
-  const auto nonzeros = std::ssize(values) - std::ranges::count(values, 0.0F);
-  density_ = static_cast<double>(nonzeros) / static_cast<double>(nodes_ * width_);
+  density_ = density_from(0);
 }
 
-ScaledFeatures::ScaledFeatures(const Dataset& data, Scale scale) : ScaledFeatures(data) {
-  const bool mostly_zeros = density_ < kMostlyZeros;
-  if (scale == Scale::kAuto) scale = mostly_zeros ? Scale::kNone : Scale::kStandard;
-  scale_ = is_identity_ ? Scale::kNone : scale;
-  if (scale_ == Scale::kStandard) fit_columns(!mostly_zeros);
-  choose_form();
-}
-
-ScaledFeatures::ScaledFeatures(const Dataset& data, Scale scale, ColumnScaling scaling)
+ScaledFeatures::ScaledFeatures(const Dataset& data, const Architecture& architecture,
+                               std::span<const std::int32_t> train)
     : ScaledFeatures(data) {
-  scale_ = scale;
-  scaling_ = std::move(scaling);
-  choose_form();
+  const std::int64_t categories = data.category_features;
+  const bool mostly_zeros = (categories == 0 ? density_ : density_from(categories)) < kMostlyZeros;
+  scale_ = is_identity_ ? Scale::kNone : architecture.options.scale;
+  if (scale_ == Scale::kAuto) scale_ = mostly_zeros ? Scale::kNone : Scale::kStandard;
+  if (scale_ == Scale::kStandard) {
+    fit_columns(rows_to_fit(data, train), !mostly_zeros);
+    // Categories stay 0 or 1, so that one which new data lacks adds nothing.
+    std::fill_n(scaling_.center.begin(), mostly_zeros ? 0 : categories, 0.0F);
+    std::fill_n(scaling_.spread.begin(), categories, 1.0F);
+  }
+  choose_form(takes_sparse(data, architecture));
 }
 
-void ScaledFeatures::write_row(std::int64_t node, float factor, float* out) const {
+ScaledFeatures::ScaledFeatures(const Dataset& data, const Architecture& architecture,
+                               ColumnScaling scaling)
+    : ScaledFeatures(data) {
+  scale_ = architecture.options.scale;
+  scaling_ = std::move(scaling);
+  choose_form(takes_sparse(data, architecture));
+}
+
+double ScaledFeatures::density_from(std::int64_t first) const {
+  std::int64_t nonzeros = 0;
+  for (std::int64_t index = 0; dense_ != nullptr && index < rows_; ++index) {
+    nonzeros += width_ - first - std::ranges::count(dense_->row(index).subspan(first), 0.0F);
+  }
+  for (std::size_t entry = 0; entry < entries_.values.size(); ++entry) {
+    nonzeros += entries_.indices[entry] >= first && entries_.values[entry] != 0 ? 1 : 0;
+  }
+  return static_cast<double>(nonzeros) /
+         static_cast<double>(std::max<std::int64_t>(1, rows_ * (width_ - first)));
+}
+
+void ScaledFeatures::write_row(std::int64_t index, float factor, float* out) const {
   const std::span<float> row(out, width_);
   if (dense_ != nullptr) {
-    std::ranges::copy(dense_->row(node), out);
+    std::ranges::copy(dense_->row(index), out);
   } else {
     std::ranges::fill(row, 0.0F);
-    for (auto entry = entries_.offsets[node]; entry < entries_.offsets[node + 1]; ++entry) {
+    for (auto entry = entries_.offsets[index]; entry < entries_.offsets[index + 1]; ++entry) {
       row[entries_.indices[entry]] = entries_.values[entry];
     }
   }
@@ -160,28 +198,29 @@ void ScaledFeatures::write_row(std::int64_t node, float factor, float* out) cons
   for (float& value : row) value *= factor;
 }
 
-void ScaledFeatures::fit_columns(bool centers) {
+void ScaledFeatures::fit_columns(std::span<const std::int32_t> rows, bool centers) {
   std::vector<Moments> columns(width_);
-  if (dense_ != nullptr) {
-    for (std::int64_t node = 0; node < nodes_; ++node) {
-      const std::span<const float> row = dense_->row(node);
+  for (const std::int32_t index : rows) {
+    if (dense_ != nullptr) {
+      const std::span<const float> row = dense_->row(index);
       for (std::int64_t column = 0; column < width_; ++column) columns[column].add(row[column]);
+      continue;
     }
-  } else {
-    for (std::size_t entry = 0; entry < entries_.values.size(); ++entry) {
+    for (auto entry = entries_.offsets[index]; entry < entries_.offsets[index + 1]; ++entry) {
       columns[entries_.indices[entry]].add(entries_.values[entry]);
     }
-    for (Moments& column : columns) column.add(0, static_cast<double>(nodes_) - column.count());
   }
+  for (Moments& column : columns) column.add(0, static_cast<double>(rows.size()) - column.count());
   scaling_ = scaling_of(columns, centers);
 }
 
-void ScaledFeatures::choose_form() {
-  is_sparse_ = is_identity_ || (density_ <= kDensestSparse && scaling_.center.empty());
+void ScaledFeatures::choose_form(bool may_be_sparse) {
+  is_sparse_ =
+      is_identity_ || (may_be_sparse && density_ <= kDensestSparse && scaling_.center.empty());
   if (!is_sparse_) return;
   if (dense_ != nullptr) entries_ = nonzeros_of(*dense_);
   const std::span<float> values(entries_.values);
-  for (std::int64_t node = 0; scale_ == Scale::kRow && node < nodes_; ++node) {
+  for (std::int64_t node = 0; scale_ == Scale::kRow && node < rows_; ++node) {
     const std::int64_t first = entries_.offsets[node];
     divide_by_l1_norm(values.subspan(first, entries_.offsets[node + 1] - first));
   }

@@ -1,32 +1,43 @@
 #include "host/data/validate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "gcn/error.hpp"
+#include "host/data/edges.hpp"
 #include "host/data/names.hpp"
+#include "host/data/reject.hpp"
 
 namespace gcn {
 namespace {
 
-template <class... Arguments>
-[[noreturn]] void reject(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
+std::string_view noun_of(const Dataset& data) {
+  constexpr std::array<std::string_view, 4> kByTask = {"node", "graph", "sample", "pair"};
+  return kByTask[static_cast<int>(data.task())];
 }
 
-/// The index of the first value that is not finite, or -1.
-std::int64_t find_non_finite(std::span<const float> values) {
-  // Counting is vectorised, and searching is not.
-  const auto is_bad = [](float value) { return !std::isfinite(value); };
-  if (std::ranges::count_if(values, is_bad) == 0) return -1;
-  return std::ranges::find_if(values, is_bad) - values.begin();
+std::string example_name(const Dataset& data, std::int64_t example) {
+  return fmt::format(
+      "{} {}", noun_of(data),
+      name_or_number(data.task() == Task::kNode ? data.node_ids : data.example_ids, example));
 }
 
 void validate_count(std::int64_t count, std::int64_t expected, std::string_view what,
                     std::string_view per) {
   if (count != expected) reject("there are {} {} for {} {}", count, what, expected, per);
+}
+
+void validate_per_example(std::int64_t count, const Dataset& data, std::string_view what) {
+  validate_count(count, data.example_count(), what, fmt::format("{}s", noun_of(data)));
+}
+
+void validate_layout(const SparseMatrix& matrix, std::string_view entry, std::string_view needs) {
+  validate_count(std::ssize(matrix.values), std::ssize(matrix.indices),
+                 fmt::format("{} values", entry), fmt::format("{} indices", entry));
+  if (std::ssize(matrix.offsets) != matrix.rows + 1 || matrix.offsets.front() != 0 ||
+      matrix.offsets.back() != std::ssize(matrix.indices) ||
+      !std::ranges::is_sorted(matrix.offsets)) {
+    reject("{} {} offsets that rise from 0 to {}", needs, matrix.rows + 1, matrix.indices.size());
+  }
 }
 
 void validate_features(const Matrix& features, const Dataset& data) {
@@ -41,14 +52,7 @@ void validate_features(const Matrix& features, const Dataset& data) {
 
 void validate_features(const SparseMatrix& features, const Dataset& data) {
   validate_count(features.rows, data.graph.nodes, "rows of features", "nodes");
-  validate_count(std::ssize(features.values), std::ssize(features.indices), "feature values",
-                 "feature indices");
-  if (std::ssize(features.offsets) != features.rows + 1 || features.offsets.front() != 0 ||
-      features.offsets.back() != std::ssize(features.indices) ||
-      !std::ranges::is_sorted(features.offsets)) {
-    reject("the sparse features need {} offsets that rise from 0 to {}", features.rows + 1,
-           features.indices.size());
-  }
+  validate_layout(features, "feature", "the sparse features need");
   for (std::int64_t node = 0; node < features.rows; ++node) {
     for (auto entry = features.offsets[node]; entry < features.offsets[node + 1]; ++entry) {
       const std::int32_t column = features.indices[entry];
@@ -66,7 +70,106 @@ void validate_features(const SparseMatrix& features, const Dataset& data) {
 
 void validate_features(const NoFeatures& /*features*/, const Dataset& /*data*/) {}
 
+void validate_examples(const Nodes& /*nodes*/, const Dataset& /*data*/) {}
+
+void validate_examples(const Graphs& graphs, const Dataset& data) {
+  const std::vector<std::int32_t>& offsets = graphs.offsets;
+  if (offsets.empty() || offsets.front() != 0 || offsets.back() != data.graph.nodes ||
+      !std::ranges::is_sorted(offsets)) {
+    reject("the graphs need offsets that rise from 0 to the number of nodes, {}", data.graph.nodes);
+  }
+  if (const auto empty = std::ranges::adjacent_find(offsets); empty != offsets.end()) {
+    reject("{} has no nodes", example_name(data, empty - offsets.begin()));
+  }
+  if (std::holds_alternative<NoFeatures>(data.features)) {
+    reject(
+        "many graphs need node features, since weights per node say nothing of a new graph; a "
+        "column of ones will do");
+  }
+}
+
+void validate_examples(const Samples& samples, const Dataset& data) {
+  const Matrix& values = samples.values;
+  validate_shape(values, "the matrix of samples");
+  validate_count(values.columns, data.graph.nodes, "values per sample", "nodes");
+  if (values.rows == 0 || std::ssize(values.values) > kMaxNodes) {
+    reject("the samples have {} values in all; use 1 to {}", values.values.size(), kMaxNodes);
+  }
+  if (!std::holds_alternative<NoFeatures>(data.features))
+    reject("samples take the place of features, and this data has both");
+  if (const std::int64_t bad = find_non_finite(values.values); bad >= 0) {
+    reject("node {} of {} is {}", name_or_number(data.node_ids, bad % values.columns),
+           example_name(data, bad / values.columns), values.values[bad]);
+  }
+}
+
+void validate_examples(const Pairs& pairs, const Dataset& data) {
+  validate_count(std::ssize(pairs.targets), std::ssize(pairs.sources), "second nodes of pairs",
+                 "first ones");
+  for (std::int64_t pair = 0; pair < std::ssize(pairs.sources); ++pair) {
+    for (const std::int32_t node : {pairs.sources[pair], pairs.targets[pair]}) {
+      if (node < 0 || node >= data.graph.nodes) {
+        reject("pair {} names node {}, but the graph has {} nodes, counted from 0", pair, node,
+               data.graph.nodes);
+      }
+    }
+  }
+}
+
+void validate_graphs_apart(const Graph& graph, const Dataset& data) {
+  const auto* graphs = std::get_if<Graphs>(&data.examples);
+  if (graphs == nullptr) return;
+  std::vector<std::int32_t> owners;
+  for (std::int32_t index = 0; index < data.example_count(); ++index)
+    owners.resize(graphs->offsets[index + 1], index);
+  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
+    const std::int32_t from = owners[graph.sources[edge]];
+    const std::int32_t to = owners[graph.targets[edge]];
+    if (from != to)
+      reject("edge {} joins {} and {}", edge, example_name(data, from), example_name(data, to));
+  }
+}
+
+void validate_support(const Support& support, const Dataset& data, const GraphOptions& options) {
+  if (const auto* matrix = std::get_if<SparseMatrix>(&support.matrix)) {
+    validate_count(matrix->rows, data.graph.nodes, "rows", "nodes");
+    validate_count(matrix->columns, data.graph.nodes, "columns", "nodes");
+    validate_layout(*matrix, "matrix", "it needs");
+  }
+  as_graph(support, options, [&](const Graph& graph, const GraphOptions& meaning) {
+    if (graph.nodes != data.graph.nodes)
+      reject("it has {} nodes, and the graph has {}", graph.nodes, data.graph.nodes);
+    validate(graph, meaning, data.node_ids);
+    validate_graphs_apart(graph, data);
+  });
+}
+
+/// Scores mean nothing if a pair that is scored is among the edges that are learnt from.
+void validate_held_out_pairs(const Dataset& data, const Split& split) {
+  if (!split.train.empty())
+    reject("links are learnt from the graph's edges, so the training set must be empty");
+  const std::vector<NodePair> linked = linked_pairs(data.graph);
+  if (linked.empty()) reject("the graph has no edges to learn links from");
+  const auto& pairs = std::get<Pairs>(data.examples);
+  for (const auto* part : {&split.validation, &split.test}) {
+    for (const std::int32_t pair : *part) {
+      if (std::ranges::binary_search(linked, pair_of(pairs.sources[pair], pairs.targets[pair]))) {
+        reject("pair {} is held out, but the graph has an edge between {} and {}", pair,
+               name_or_number(data.node_ids, pairs.sources[pair]),
+               name_or_number(data.node_ids, pairs.targets[pair]));
+      }
+    }
+  }
+}
+
 }  // namespace
+
+std::int64_t find_non_finite(std::span<const float> values) {
+  // Counting is vectorised, and searching is not.
+  const auto is_bad = [](float value) { return !std::isfinite(value); };
+  if (std::ranges::count_if(values, is_bad) == 0) return -1;
+  return std::ranges::find_if(values, is_bad) - values.begin();
+}
 
 void validate_shape(const Matrix& matrix, std::string_view what) {
   if (matrix.rows < 0 || matrix.rows > kMaxNodes || matrix.columns < 0 ||
@@ -110,11 +213,15 @@ void validate(const Graph& graph, const GraphOptions& options, std::span<const s
   }
 }
 
-void validate_inputs(const Dataset& data, const GraphOptions& options) {
-  validate(data.graph, options, data.node_ids);
-  if (data.graph.nodes == 0) reject("the graph has no nodes");
+void validate_inputs(const Dataset& data, const Options& options) {
   if (!data.node_ids.empty()) {
     validate_count(std::ssize(data.node_ids), data.graph.nodes, "node ids", "nodes");
+  }
+  if (!data.example_ids.empty()) validate_per_example(std::ssize(data.example_ids), data, "ids");
+  validate(data.graph, options.graph, data.node_ids);
+  if (data.graph.nodes == 0) reject("the graph has no nodes");
+  if (options.model.filter == Filter::kChebyshev && options.graph.norm == Norm::kNone) {
+    reject("the Chebyshev filter needs the norm to be sym or row");
   }
   const std::int64_t width = data.input_width();
   if (!std::holds_alternative<NoFeatures>(data.features) && (width < 1 || width > kMaxFeatures)) {
@@ -123,24 +230,42 @@ void validate_inputs(const Dataset& data, const GraphOptions& options) {
   if (!data.feature_names.empty()) {
     validate_count(std::ssize(data.feature_names), width, "feature names", "features");
   }
+  if (data.category_features < 0 || data.category_features > width) {
+    reject("{} of the {} features cannot be categories", data.category_features, width);
+  }
   std::visit([&](const auto& features) { validate_features(features, data); }, data.features);
+  std::visit([&](const auto& examples) { validate_examples(examples, data); }, data.examples);
+  validate_graphs_apart(data.graph, data);
+  for (const Support& support : data.supports) {
+    try {
+      validate_support(support, data, options.graph);
+    } catch (const InputError& error) {
+      reject("in support {} ('{}'), {}", &support - data.supports.data(), support.name,
+             error.what());
+    }
+  }
 }
 
 void validate_targets(const Dataset& data) {
   const Targets& targets = data.targets;
-  if (targets.classes.empty() && targets.values.values.empty()) reject("the data has no labels");
   const std::int64_t outputs = targets.outputs();
+  if (data.task() == Task::kLink) {
+    if (targets.kind != TargetKind::kMultilabel || outputs != 1)
+      reject("pairs need one multi-label target, which is 1 for a link");
+  } else if (targets.classes.empty() && targets.values.values.empty()) {
+    reject("the data has no labels");
+  }
   if (targets.kind == TargetKind::kClass) {
-    validate_count(std::ssize(targets.classes), data.graph.nodes, "labels", "nodes");
-    for (std::int64_t node = 0; node < data.graph.nodes; ++node) {
-      if (targets.classes[node] < kUnlabelled || targets.classes[node] >= outputs) {
-        reject("node {} has class {}, but there are {} classes, counted from 0",
-               name_or_number(data.node_ids, node), targets.classes[node], outputs);
+    validate_per_example(std::ssize(targets.classes), data, "labels");
+    for (std::int64_t example = 0; example < std::ssize(targets.classes); ++example) {
+      if (targets.classes[example] < kUnlabelled || targets.classes[example] >= outputs) {
+        reject("{} has class {}, but there are {} classes, counted from 0",
+               example_name(data, example), targets.classes[example], outputs);
       }
     }
   } else {
     validate_shape(targets.values, "the target matrix");
-    validate_count(targets.values.rows, data.graph.nodes, "rows of targets", "nodes");
+    validate_per_example(targets.values.rows, data, "rows of targets");
     if (!targets.names.empty()) {
       validate_count(std::ssize(targets.names), outputs, "target names", "target columns");
     }
@@ -148,7 +273,7 @@ void validate_targets(const Dataset& data) {
     for (std::int64_t i = 0; i < std::ssize(targets.values.values); ++i) {
       const float value = targets.values.values[i];
       if (std::isinf(value) || (binary && !std::isnan(value) && value != 0 && value != 1)) {
-        reject("node {} has target {}{}", name_or_number(data.node_ids, i / outputs), value,
+        reject("{} has target {}{}", example_name(data, i / outputs), value,
                binary ? "; multi-label targets are 0 or 1" : "");
       }
     }
@@ -157,55 +282,39 @@ void validate_targets(const Dataset& data) {
 }
 
 void validate_split(const Dataset& data, const Split& split) {
-  if (split.train.empty()) reject("there are no labelled nodes to train on");
-  std::vector<const char*> part_of(data.graph.nodes);
+  const std::string_view noun = noun_of(data);
+  if (split.train.empty() && data.task() != Task::kLink)
+    reject("there are no labelled {}s to train on", noun);
+  std::vector<const char*> part_of(data.example_count());
   for (const auto& [name, part] :
        {std::pair{"training", &split.train}, std::pair{"validation", &split.validation},
         std::pair{"test", &split.test}}) {
-    for (const std::int32_t node : *part) {
-      if (node < 0 || node >= data.graph.nodes) {
-        reject("the {} set names node {}, but there are {} nodes", name, node, data.graph.nodes);
+    for (const std::int32_t example : *part) {
+      if (example < 0 || example >= std::ssize(part_of)) {
+        reject("the {0} set names {1} {2}, but there are {3} {1}s", name, noun, example,
+               part_of.size());
       }
-      if (!data.targets.is_labelled(node)) {
-        reject("node {} is in the {} set but has no label", name_or_number(data.node_ids, node),
-               name);
+      if (!data.targets.is_labelled(example)) {
+        reject("{} is in the {} set but has no label", example_name(data, example), name);
       }
-      if (part_of[node] != nullptr) {
-        reject("node {} is in the {} set and again in the {} set",
-               name_or_number(data.node_ids, node), part_of[node], name);
+      if (part_of[example] != nullptr) {
+        reject("{} is in the {} set and again in the {} set", example_name(data, example),
+               part_of[example], name);
       }
-      part_of[node] = name;
+      part_of[example] = name;
     }
   }
+  if (data.task() == Task::kLink) validate_held_out_pairs(data, split);
 }
 
-void validate(const Options& options, const Targets& targets) {
-  if (std::ssize(options.model.hidden) >= kMaxLayers) {
-    reject("the model has {} layers; the limit is {}", options.model.hidden.size() + 1, kMaxLayers);
-  }
-  for (const std::int64_t width : options.model.hidden) validate_width(width, "a hidden width");
-  if (options.class_weights.empty()) return;
-  if (targets.kind == TargetKind::kValue) reject("class weights do not apply to value targets");
-  validate_count(std::ssize(options.class_weights), targets.outputs(), "class weights", "classes");
-  for (const float weight : options.class_weights) {
+void validate_class_weights(std::span<const float> weights, const Dataset& data) {
+  if (weights.empty()) return;
+  if (data.targets.kind == TargetKind::kValue)
+    reject("class weights do not apply to value targets");
+  if (data.task() == Task::kLink) reject("class weights do not apply to links");
+  validate_count(std::ssize(weights), data.targets.outputs(), "class weights", "classes");
+  for (const float weight : weights) {
     if (!std::isfinite(weight) || weight < 0) reject("a class weight is {}", weight);
-  }
-}
-
-void validate_filter(const Options& options, std::int64_t inputs) {
-  const ModelOptions& model = options.model;
-  if (model.filter != Filter::kChebyshev) return;
-  if (model.degree < 1 || model.degree > kMaxDegree) {
-    reject("the degree is {}; it must be 1 to {}", model.degree, kMaxDegree);
-  }
-  if (model.largest_eigenvalue != 0 &&
-      (!std::isnormal(model.largest_eigenvalue) || model.largest_eigenvalue < 0)) {
-    reject("the largest eigenvalue is {}; it must be positive", model.largest_eigenvalue);
-  }
-  if (options.graph.norm == Norm::kNone)
-    reject("the Chebyshev filter needs the norm to be sym or row");
-  if (model.terms() * inputs > kMaxNodes) {
-    reject("{} terms of {} inputs are over {} rows of weights", model.terms(), inputs, kMaxNodes);
   }
 }
 
@@ -222,29 +331,6 @@ void validate(const RunOptions& run) {
     reject("the number of epochs is {}; it must be 0 to {}", run.epochs, kMaxEpochs);
   }
   if (run.patience < 0) reject("the patience is {}; it must be 0 or more", run.patience);
-}
-
-void validate_layers(std::span<const Layer> layers, std::span<const std::int64_t> widths, int terms,
-                     bool bias, std::string_view what) {
-  if (layers.size() + 1 != widths.size()) {
-    reject("{} have {} layers, but the model has {}", what, layers.size(), widths.size() - 1);
-  }
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const Matrix& weight = layers[i].weight;
-    validate_shape(weight, "a weight matrix");
-    if (weight.rows != terms * widths[i] || weight.columns != widths[i + 1]) {
-      reject("{} are {} x {} in layer {}, which needs {} x {}", what, weight.rows, weight.columns,
-             i, terms * widths[i], widths[i + 1]);
-    }
-    if (const std::int64_t biases = bias ? weight.columns : 0;
-        std::ssize(layers[i].bias) != biases) {
-      reject("{} have {} biases in layer {}, which needs {}", what, layers[i].bias.size(), i,
-             biases);
-    }
-    if (find_non_finite(weight.values) >= 0 || find_non_finite(layers[i].bias) >= 0) {
-      reject("{} are not finite in layer {}", what, i);
-    }
-  }
 }
 
 }  // namespace gcn

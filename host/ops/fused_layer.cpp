@@ -25,7 +25,7 @@ void plan_layer(const FusedLayerOptions& options, PlanBuilder& builder, PlannedG
                 std::span<const View> views) {
   const RowList rows{graph.rows(kAllRows).count};
   LayerPlan layer{cheaper_form(options.inputs, options.outputs), views[kWeight],
-                  options.bias ? views[kBias] : View{}, options.activation == Activation::kRelu};
+                  options.bias ? views[kBias] : View{}, options.activation};
   for (const bool training : {false, true}) {
     if (training && options.dropout > 0) layer.dropout_layer = kOutputDropout;
     Chain chain(builder, builder.add_program(), views[kX], rows);

@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "kernels/stage/stages.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn {
 
@@ -24,7 +24,8 @@ class BufferUses {
     reads(loss.classes, loss.values, loss.class_weights);
     writes(stage.kept, stage.output, loss.losses, loss.hits);
     for (Epilogue* epilogue : {&stage.before, &stage.after}) {
-      reads(epilogue->blend.plus, epilogue->blend.minus, epilogue->bias, epilogue->read_gates);
+      reads(epilogue->blend.plus, epilogue->blend.minus, epilogue->gain, epilogue->bias,
+            epilogue->read_gates);
       writes(epilogue->write_gates);
     }
     updates(stage.adam);
@@ -51,7 +52,11 @@ class BufferUses {
     writes(stage.history, stage.state);
   }
 
- private:
+  template <class Work>
+  void operator()(RowStage<Work>& stage) {
+    stage.work.list(*this);
+  }
+
   template <class... Uses>
   void reads(Uses&... uses) {
     ((uses ? visit_(uses, Access::kRead) : void()), ...);
@@ -65,6 +70,7 @@ class BufferUses {
     writes(adam.weights, adam.first_moments, adam.second_moments, adam.best_weights);
   }
 
+ private:
   Visit& visit_;
 };
 

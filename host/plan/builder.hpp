@@ -58,4 +58,10 @@ Ref<const T> for_reading(Ref<T> ref) {
   return {ref.data, ref.buffer};
 }
 
+/// The part of a matrix of floats from a row on.
+inline View from_row(View matrix, std::int64_t row) {
+  matrix.first_row += row;
+  return matrix;
+}
+
 }  // namespace gcn

@@ -1,13 +1,24 @@
 #include "host/plan/chain.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "gcn/operations.hpp"
+#include "host/data/reject.hpp"
 
 namespace gcn {
+namespace {
+
+// Of a row of copies, so many columns at a time keep the source in cache.
+constexpr std::int32_t kCopyColumns = 128;
+
+}  // namespace
 
 Chain::Chain(PlanBuilder& builder, int program, const View& source, const RowList& rows)
     : builder_(builder), program_(program), rows_(rows), pending_{.source = source} {}
 
 View Chain::gather(const SparseOperand& operand) {
+  if (operand.copies > 1) return gather_copies(operand);
   const Target& target = builder_.target();
   const int slice = cache_slice_columns(target, operand, width());
   pending_.output_scale = operand.source_scale;
@@ -23,6 +34,28 @@ View Chain::gather(const SparseOperand& operand) {
   pending_.rows_by_node = operand.rows_by_node;
   matrix_ = operand.matrix;
   rows_ = operand.rows;
+  return source;
+}
+
+// A node's copies lie one after another, so they are gathered as one wide row.
+View Chain::gather_copies(SparseOperand operand) {
+  const std::int32_t copies = std::exchange(operand.copies, 1);
+  const auto side_by_side = [copies](View view) {
+    view.stride *= copies;
+    if (view.stride > kMaxStride) {
+      reject("{} samples of width {} are over {} values per node", copies, view.width, kMaxStride);
+    }
+    view.width = static_cast<std::int32_t>(view.stride);
+    return view;
+  };
+  const View source = stored();
+  const RowList rows{operand.rows.count * copies};
+  const View sums = builder_.matrix(Role::kScratch, rows.count, source.width, source.storage);
+  restart(side_by_side(source), {operand.matrix.columns()});
+  gather(operand);
+  pending_.block_columns = std::min(pending_.block_columns, kCopyColumns);
+  store_in(side_by_side(sums));
+  restart(sums, rows);
   return source;
 }
 
@@ -64,6 +97,13 @@ void Chain::score(const Loss& loss) {
   pending_.block_columns = width();
 }
 
+void Chain::restart(const View& source, const RowList& rows) {
+  pending_ = {.source = source};
+  rows_ = rows;
+  matrix_.reset();
+  is_sliced_ = false;
+}
+
 void Chain::then(const Stage& stage) {
   if (is_idle()) {
     builder_.emit(program_, stage);
@@ -79,20 +119,25 @@ View Chain::stored() {
   return pending_.source;
 }
 
+View Chain::stored_as_floats() {
+  if (!is_idle() || pending_.source.storage != Storage::kFp32) {
+    store_in(builder_.matrix(Role::kScratch, rows(), width()));
+  }
+  return pending_.source;
+}
+
 void Chain::store_in(const View& output) {
   pending_.output = output;
   emit_pending();
-  if (pending_.rows_by_node) rows_.nodes = {};
-  pending_ = {.source = output};
-  matrix_.reset();
-  is_sliced_ = false;
+  restart(output, pending_.rows_by_node ? RowList{rows()} : rows_);
 }
+
+void Chain::discard_gradient() { store_in({}); }
 
 void Chain::update(const Adam& adam) {
   if (builder_.target().fuses()) {
     pending_.adam = adam;
-    emit_pending();
-    return;
+    return discard_gradient();
   }
   const View gradient = stored();
   then(ReduceStage{rows(), 1, builder_.target().reduce_item_quads, gradient, {}, adam});
@@ -113,7 +158,8 @@ bool Chain::packing_pays(const SparseOperand& operand) const {
   constexpr std::int64_t kMinUses = 4;
   const Target& target = builder_.target();
   const Epilogue& last = pending_.weights ? pending_.after : pending_.before;
-  return target.packs_zeros && target.fuses() && target.storage == Storage::kFp32 && last.relu &&
+  return target.packs_zeros && target.fuses() && target.storage == Storage::kFp32 &&
+         last.activation == Activation::kRelu && !last.read_gates &&
          last.dropout_layer != kNoDropout && width() >= kMinWidth && holds_whole_rows() &&
          operand.matrix.entries() >= kMinUses * rows();
 }

@@ -16,6 +16,7 @@ class Chain {
 
   PlanBuilder& builder() const { return builder_; }
   int program() const { return program_; }
+  const RowList& row_list() const { return rows_; }
   std::int32_t rows() const { return rows_.count; }
   int width() const { return pending_.width(); }
 
@@ -32,21 +33,20 @@ class Chain {
     return {builder_, program_, source, rows};
   }
   /// Goes on from other rows. The rows so far must be stored.
-  void restart(const View& source, const RowList& rows) {
-    pending_ = {.source = source};
-    rows_ = rows;
-  }
+  void restart(const View& source, const RowList& rows);
 
   /// Emits a stage as soon as everything that the chain has returned so far is computed.
   void then(const Stage& stage);
   /// Stores the rows so far, unless they are in memory already, and goes on from there.
   View stored();
+  View stored_as_floats();
   /// Each of these ends the chain.
   void store_in(const View& output);
   void update(const Adam& adam);
-  void discard_gradient() { emit_pending(); }
+  void discard_gradient();
 
  private:
+  View gather_copies(SparseOperand operand);
   bool is_idle() const;
   /// True if the pending stage has all of each row in one place.
   bool holds_whole_rows() const;

@@ -24,7 +24,8 @@ void plan_backward_aggregate_first(Chain& chain, const LayerPlan& layer,
     bias = nullptr;
   }
   plan_row_sums(chain, chain.rows(), layer.operand, gradient, &gradients.weights, bias);
-  if (gradients.transposed_weights) chain.gather(gradients.transposed_adjacency);
+  if (gradients.transposed_weights && layer.form == LayerForm::kAggregateFirst)
+    chain.gather(gradients.transposed_adjacency);
 }
 
 void plan_backward_multiply_first(Chain& chain, const LayerPlan& layer,
@@ -84,35 +85,47 @@ LayerForm cheaper_form(std::int64_t inputs, std::int64_t outputs) {
 
 void plan_forward(Chain& chain, LayerPlan& layer, const SparseOperand& adjacency,
                   bool for_backward) {
-  if (layer.form == LayerForm::kAggregateFirst) chain.gather(adjacency);
-  if (layer.form != LayerForm::kMultiplied)
-    layer.operand = chain.multiply(layer.weights, for_backward);
-  if (!multiplies_last(layer)) chain.gather(adjacency);
+  plan_product(chain, layer, adjacency, for_backward);
   plan_activation(chain, layer, for_backward);
-}
-
-void plan_activation(Chain& chain, LayerPlan& layer, bool for_backward) {
-  if (for_backward && layer.relu) {
-    layer.gates = chain.builder().array<std::uint8_t>(Role::kScratch,
-                                                      chain.rows() * gate_row_bytes(chain.width()));
-  }
-  chain.apply({.bias = layer.bias,
-               .relu = layer.relu,
-               .dropout_layer = layer.dropout_layer,
-               .write_gates = layer.gates});
-}
-
-void plan_activation_gradient(Chain& chain, const LayerPlan& layer) {
-  chain.apply({.dropout_layer = layer.dropout_layer, .read_gates = for_reading(layer.gates)});
 }
 
 void plan_backward(Chain& chain, const LayerPlan& layer, const LayerGradients& gradients) {
   plan_activation_gradient(chain, layer);
+  plan_product_gradient(chain, layer, gradients);
+}
+
+void plan_product(Chain& chain, LayerPlan& layer, const SparseOperand& adjacency,
+                  bool for_backward) {
+  if (layer.form == LayerForm::kAggregateFirst) chain.gather(adjacency);
+  if (layer.form != LayerForm::kMultiplied)
+    layer.operand = chain.multiply(layer.weights, for_backward);
+  if (!multiplies_last(layer)) chain.gather(adjacency);
+}
+
+void plan_product_gradient(Chain& chain, const LayerPlan& layer, const LayerGradients& gradients) {
   if (multiplies_last(layer)) {
     plan_backward_aggregate_first(chain, layer, gradients);
   } else {
     plan_backward_multiply_first(chain, layer, gradients);
   }
+}
+
+void plan_activation(Chain& chain, LayerPlan& layer, bool for_backward) {
+  if (for_backward && layer.activation != Activation::kIdentity) {
+    layer.gates = chain.builder().array<std::uint8_t>(
+        Role::kScratch, chain.rows() * gate_row_bytes(layer.activation, chain.width()));
+  }
+  chain.apply({.gain = layer.gain,
+               .bias = layer.bias,
+               .activation = layer.activation,
+               .dropout_layer = layer.dropout_layer,
+               .write_gates = layer.gates});
+}
+
+void plan_activation_gradient(Chain& chain, const LayerPlan& layer) {
+  chain.apply({.activation = layer.activation,
+               .dropout_layer = layer.dropout_layer,
+               .read_gates = for_reading(layer.gates)});
 }
 
 View plan_transpose(PlanBuilder& builder, int program, const View& matrix, std::int64_t rows) {

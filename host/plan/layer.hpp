@@ -9,7 +9,7 @@ namespace gcn {
 enum class LayerForm {
   kAggregateFirst,  ///< (A H) W
   kMultiplyFirst,   ///< A (H W)
-  kAggregated,      ///< The chain holds A H already.
+  kAggregated,      ///< The chain holds A H already, or the layer has no A.
   kMultiplied,      ///< The chain holds H W already, and the weight gradient is the caller's job.
 };
 
@@ -20,8 +20,9 @@ struct LayerPlan {
   LayerForm form = LayerForm::kAggregateFirst;
   View weights;
   View bias;
-  bool relu = false;
+  Activation activation = Activation::kIdentity;
   std::int32_t dropout_layer = kNoDropout;
+  View gain;
 
   // What the forward pass leaves for the backward pass.
   View operand;
@@ -48,9 +49,14 @@ void plan_forward(Chain& chain, LayerPlan& layer, const SparseOperand& adjacency
 /// Takes the chain from the gradient of the layer's output to that of its input.
 void plan_backward(Chain& chain, const LayerPlan& layer, const LayerGradients& gradients);
 
-// The parts that other filters share.
+// The two halves of each.
 
-/// Bias, activation and dropout.
+/// A H W. Its gradient includes the bias's, which it can often sum along the way.
+void plan_product(Chain& chain, LayerPlan& layer, const SparseOperand& adjacency,
+                  bool for_backward);
+void plan_product_gradient(Chain& chain, const LayerPlan& layer, const LayerGradients& gradients);
+
+/// Gain, bias, activation and dropout.
 void plan_activation(Chain& chain, LayerPlan& layer, bool for_backward);
 void plan_activation_gradient(Chain& chain, const LayerPlan& layer);
 

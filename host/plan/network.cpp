@@ -3,234 +3,243 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/data/edges.hpp"
 #include "host/plan/stage_cost.hpp"
 
 namespace gcn {
 namespace {
 
-std::int64_t gathered_width(const NetworkInput& input, int layer) {
-  const std::vector<std::int64_t>& widths = input.architecture.widths;
-  if (input.architecture.is_chebyshev() || (layer == 0 && input.features.is_sparse()))
-    return widths[layer + 1];
-  return std::min(widths[layer], widths[layer + 1]);
+std::int64_t gathered_width(const NetworkInput& input, int index) {
+  const LayerShape& layer = input.architecture.layers[index];
+  if (layer.kind == LayerKind::kDense) return 0;
+  const bool multiplies_first =
+      layer.kind == LayerKind::kChebyshev || (index == 0 && input.features.is_sparse());
+  return multiplies_first ? layer.outputs : std::min(layer.inputs, layer.outputs);
 }
 
-std::int64_t widest_gather(const NetworkInput& input) {
+/// Many graphs are in a good order already, and the columns of samples are gathered in slices.
+bool reorders(const Target& target, const NetworkInput& input, int passes) {
+  const Task task = input.data.task();
+  if (task == Task::kGraph || task == Task::kSample || !input.supports.empty()) return false;
   std::int64_t widest = 0;
-  for (int layer = 0; layer < input.architecture.layers(); ++layer) {
-    widest = std::max(widest, gathered_width(input, layer));
+  for (int index = 0; index < input.architecture.layer_count(); ++index) {
+    widest = std::max(widest, gathered_width(input, index));
   }
-  return widest;
+  return reordering_pays(target, input.data.graph, widest, passes);
 }
 
-Adam parameter(PlanBuilder& builder, std::int64_t rows, std::int64_t width,
-               Ref<const RunState> state) {
-  const auto matrix = [&] { return builder.matrix(Role::kState, rows, width); };
-  if (!state) return {matrix()};
-  return {matrix(), matrix(), matrix(), matrix(), state};
+Adjacency support_matrix(const SparseAlgorithms& algorithms, const NetworkInput& input, int index) {
+  return as_graph(*input.supports[index], input.graph_options,
+                  [&](const Graph& graph, const GraphOptions& options) {
+                    return normalize(algorithms, graph, options, Factors::kInValues);
+                  });
 }
 
-Adjacency filter_matrix(const SparseAlgorithms& algorithms, const NetworkInput& input,
-                        const Target& target) {
-  const Architecture& architecture = input.architecture;
-  if (architecture.is_chebyshev()) {
-    return rescaled_laplacian(algorithms, input.graph, input.graph_options,
-                              architecture.largest_eigenvalue);
+Adjacency first_matrix(const SparseAlgorithms& algorithms, const NetworkInput& input,
+                       const Target& target) {
+  const ModelOptions& options = input.architecture.options;
+  if (!input.supports.empty()) return support_matrix(algorithms, input, 0);
+  if (options.filter == Filter::kChebyshev) {
+    return rescaled_laplacian(algorithms, input.data.graph, input.graph_options,
+                              options.largest_eigenvalue);
   }
-  return normalize(algorithms, input.graph, input.graph_options,
-                   target.fuses() ? Factors::kApartIfUnweighted : Factors::kInValues);
+  // Factors kept apart are multiplied into the rows that are gathered, which a residual needs
+  // plain.
+  const bool keeps_apart =
+      target.fuses() && !options.residual && input.data.task() != Task::kSample;
+  return normalize(algorithms, input.data.graph, input.graph_options,
+                   keeps_apart ? Factors::kApartIfUnweighted : Factors::kInValues);
+}
+
+LayerInput first_input_of(const NetworkInput& input, bool trains) {
+  if (input.features.is_sparse()) return LayerInput::kSparseFeatures;
+  const bool is_constant =
+      !input.architecture.drops_input && input.architecture.layers.front().kind == LayerKind::kSum;
+  return trains && is_constant ? LayerInput::kAggregatedFeatures : LayerInput::kChain;
+}
+
+LayerBuffers buffers_for(PlanBuilder& builder, const LayerShape& shape, Ref<const RunState> state) {
+  const auto parameter = [&](std::int64_t rows) -> Adam {
+    const auto matrix = [&] { return builder.matrix(Role::kState, rows, shape.outputs); };
+    if (!state) return {matrix()};
+    return {matrix(), matrix(), matrix(), matrix(), state};
+  };
+  LayerBuffers buffers{parameter(shape.weight_rows())};
+  for (std::size_t part = 0; part < kVectorBuffers.size(); ++part) {
+    if (shape.vectors()[part]) buffers.*kVectorBuffers[part] = parameter(1);
+  }
+  return buffers;
 }
 
 }  // namespace
 
-Architecture Architecture::of(const ModelOptions& model, std::vector<std::int64_t> widths) {
-  return {.widths = std::move(widths),
-          .bias = model.bias,
-          .relu = model.activation == Activation::kRelu,
-          .terms = model.terms(),
-          .largest_eigenvalue = model.largest_eigenvalue};
+std::int64_t NetworkInput::edges() const {
+  std::int64_t count = supports.empty() ? std::ssize(data.graph.sources) : 0;
+  for (const Support* support : supports) {
+    const auto* graph = std::get_if<Graph>(&support->matrix);
+    count += graph != nullptr ? std::ssize(graph->sources)
+                              : std::ssize(std::get<SparseMatrix>(support->matrix).indices);
+  }
+  return count;
 }
 
 double NetworkInput::step_work() const {
-  const auto nodes = static_cast<double>(graph.nodes);
-  const double entries = nodes + 2 * static_cast<double>(graph.sources.size());
+  const auto examples = static_cast<double>(data.example_count());
+  const double copies = data.task() == Task::kSample ? examples : 1;
+  const double nodes = copies * static_cast<double>(data.graph.nodes);
+  const double entries = nodes + 2 * copies * static_cast<double>(edges()) /
+                                     std::max<double>(1, static_cast<double>(supports.size()));
   double forward = 0;
-  for (int layer = 0; layer < architecture.layers(); ++layer) {
-    const double inputs =
-        layer == 0 && features.is_sparse()
-            ? static_cast<double>(features.sparse().indices.size())
-            : nodes * static_cast<double>(architecture.widths[layer]) / kProductsPerGather;
-    forward += entries * static_cast<double>(gathered_width(*this, layer)) +
-               inputs * static_cast<double>(architecture.widths[layer + 1]);
+  for (int index = 0; index < architecture.layer_count(); ++index) {
+    const LayerShape& layer = architecture.layers[index];
+    const double rows = index < architecture.node_layers ? nodes : examples;
+    const double inputs = index == 0 && features.is_sparse()
+                              ? static_cast<double>(features.sparse().indices.size())
+                              : rows * static_cast<double>(layer.inputs) / kProductsPerGather;
+    forward += layer.terms * (entries * static_cast<double>(gathered_width(*this, index)) +
+                              inputs * static_cast<double>(layer.outputs));
   }
-  return 2 * forward * architecture.terms;
+  return 2 * forward;
 }
 
 NetworkPlanner::NetworkPlanner(PlanBuilder& builder, const SparseAlgorithms& algorithms,
                                const NetworkInput& input, int passes, Ref<const RunState> state)
     : builder_(builder),
       algorithms_(algorithms),
-      features_(input.features),
+      data_(input.data),
       architecture_(input.architecture),
-      graph_(builder, algorithms, filter_matrix(algorithms, input, builder.target()),
-             reordering_pays(builder.target(), input.graph, widest_gather(input), passes)),
-      caches_aggregation_(state && !features_.is_sparse() && !architecture_.drops_input &&
-                          !architecture_.is_chebyshev()) {
-  for (int layer = 0; layer < architecture_.layers(); ++layer) {
-    const std::int64_t outputs = architecture_.widths[layer + 1];
-    buffers_.push_back({parameter(builder, architecture_.weight_rows(layer), outputs, state),
-                        architecture_.bias ? parameter(builder, 1, outputs, state) : Adam{}});
-  }
-  buffers_.front().weights.decays = true;
+      graph_(builder, algorithms, first_matrix(algorithms, input, builder.target()),
+             reorders(builder.target(), input, passes)),
+      features_(builder, algorithms, graph_, input.features, data_.task()),
+      first_input_(first_input_of(input, static_cast<bool>(state))) {
+  for (int index = 1; index < std::ssize(input.supports); ++index)
+    graph_.add_support(support_matrix(algorithms, input, index));
+  for (const LayerShape& shape : architecture_.layers)
+    buffers_.push_back(buffers_for(builder, shape, state));
+  buffers_[architecture_.decayed_layer()].weights.decays = true;
 }
 
-NetworkPlanner::Pass NetworkPlanner::forward(int program, RowSet outputs, bool training) {
-  const int layers = architecture_.layers();
-  std::vector<RowSet> rows(layers + 1, outputs);
-  for (int layer = layers - 1; layer >= (caches_aggregation_ ? 1 : 0); --layer) {
-    rows[layer] = rows[layer + 1];
-    for (int step = 0; step < architecture_.reach(); ++step)
-      rows[layer] = graph_.senders_to(rows[layer]);
+const Batch& NetworkPlanner::batch_of(std::span<const std::int32_t> examples) {
+  Batch& batch = batches_.emplace_back(Batch{{examples.begin(), examples.end()}});
+  if (const auto* graphs = std::get_if<Graphs>(&data_.examples)) {
+    std::ranges::sort(batch.examples);
+    batch.nodes = graph_.set_of(graphs_nodes(*graphs, batch.examples));
+  } else if (data_.task() == Task::kSample) {
+    std::ranges::sort(batch.examples);
+    batch.copies = static_cast<std::int32_t>(examples.size());
+  } else {
+    batch.nodes = graph_.set_of(examples);
+    batch.examples = graph_.nodes(batch.nodes);
   }
-  Pass pass{input_chain(program, rows, training), rows, {}};
-  for (int layer = 0; layer < layers; ++layer) {
-    const bool is_hidden = layer + 1 < layers || architecture_.activates_last;
-    const bool drops = training && is_hidden && architecture_.drops_hidden;
-    LayerPlan plan{form_of(layer), buffers_[layer].weights.weights, buffers_[layer].bias.weights,
-                   is_hidden && architecture_.relu, drops ? layer + 1 : kNoDropout};
-    if (architecture_.is_chebyshev()) {
-      plan_chebyshev_forward(pass.chain, plan, chebyshev_operands(layer, rows, training, false),
-                             training);
-    } else {
-      const bool gathers = plan.form != LayerForm::kAggregated;
-      plan_forward(pass.chain, plan,
-                   gathers ? graph_.forward(rows[layer + 1], rows[layer]) : SparseOperand{},
-                   training);
-    }
-    pass.layers.push_back(plan);
+  return batch;
+}
+
+const Batch& NetworkPlanner::whole_batch() {
+  if (whole_batch_ == nullptr) {
+    std::vector<std::int32_t> all(data_.task() == Task::kLink ? data_.graph.nodes
+                                                              : data_.example_count());
+    std::iota(all.begin(), all.end(), 0);
+    whole_batch_ = &batch_of(all);
+  }
+  return *whole_batch_;
+}
+
+NetworkPlanner::Pass NetworkPlanner::forward(int program, const Batch& batch, bool training) {
+  const std::vector<RowSet> rows = needed_rows(batch, training);
+  const bool drops_features = training && architecture_.drops_input;
+  Pass pass{Chain(builder_, program, {}, {}), batch};
+  if (first_input_ == LayerInput::kChain) {
+    pass.chain.restart(features_.dense(batch, rows[0]), batch.rows_of(graph_, rows[0]));
+    if (drops_features) pass.chain.apply({.dropout_layer = 0});
+  }
+  for (int index = 0; index < architecture_.layer_count(); ++index) {
+    if (index == architecture_.node_layers) readout(batch).forward(pass.chain);
+    const LayerSite site{architecture_.layers[index],
+                         buffers_[index].weights,
+                         graph_,
+                         features_,
+                         batch,
+                         rows[index],
+                         rows[index + 1],
+                         index == 0 ? first_input_ : LayerInput::kChain,
+                         drops_features,
+                         training};
+    pass.layers.push_back(plan_layer(pass.chain, index, site));
   }
   return pass;
 }
 
-void NetworkPlanner::backward(Pass& pass) {
-  for (int layer = architecture_.layers() - 1; layer >= 0; --layer) {
-    const LayerPlan& plan = pass.layers[layer];
-    if (architecture_.is_chebyshev()) {
-      plan_chebyshev_backward(pass.chain, plan, chebyshev_operands(layer, pass.rows, true, true),
-                              buffers_[layer].weights, buffers_[layer].bias, layer > 0);
-      continue;
-    }
-    LayerGradients gradients{.weights = {.adam = buffers_[layer].weights},
-                             .bias = {.adam = buffers_[layer].bias}};
-    if (layer > 0) {
-      gradients.transposed_weights =
-          plan_transpose(builder_, pass.chain.program(), plan.weights, architecture_.widths[layer]);
-    }
-    if (layer > 0 || plan.form == LayerForm::kMultiplyFirst ||
-        plan.form == LayerForm::kMultiplied) {
-      gradients.transposed_adjacency = graph_.backward(pass.rows[layer + 1], pass.rows[layer]);
-      gradients.inverse_source_scale = graph_.inverse_receiver_scale(pass.rows[layer + 1]);
-    }
-    plan_backward(pass.chain, plan, gradients);
+NetworkPlanner::PlannedLayer NetworkPlanner::plan_layer(Chain& chain, int index,
+                                                        const LayerSite& site) {
+  const LayerShape& shape = site.shape;
+  PlannedLayer layer{shape.kind == LayerKind::kChebyshev ? chebyshev_filter(site)
+                                                         : sum_filter(site)};
+  const View input = shape.residual ? chain.stored() : View{};
+  layer.filter->forward(chain);
+  chain.apply({.blend = {.plus = input}});
+
+  layer.activation.bias = buffers_[index].bias.weights;
+  if (shape.is_hidden) layer.activation.activation = architecture_.options.activation;
+  if (shape.is_hidden && site.training && architecture_.drops_hidden)
+    layer.activation.dropout_layer = index + 1;
+  if (shape.normalization != Normalization::kNone) {
+    layer.normalization.emplace(shape.normalization, buffers_[index])
+        .forward(chain, layer.activation, site.training);
   }
-  if (features_.is_sparse() && !architecture_.is_chebyshev()) {
-    pass.chain.gather(sparse_features(pass.rows.front(), true, architecture_.drops_input));
-    pass.chain.update(buffers_.front().weights);
+  plan_activation(chain, layer.activation, site.training);
+  return layer;
+}
+
+void NetworkPlanner::backward(Pass& pass) {
+  Chain& chain = pass.chain;
+  for (int index = architecture_.layer_count() - 1; index >= 0; --index) {
+    const PlannedLayer& layer = pass.layers[index];
+    plan_activation_gradient(chain, layer.activation);
+    if (layer.normalization) layer.normalization->backward(chain);
+    const View gradient = architecture_.layers[index].residual ? chain.stored() : View{};
+    layer.filter->backward(chain, layer.normalization ? Adam{} : buffers_[index].bias, index > 0);
+    chain.apply({.blend = {.plus = gradient}});
+    if (index == architecture_.node_layers && index > 0) readout(pass.batch).backward(chain);
   }
 }
 
 InferenceProgram NetworkPlanner::inference() {
   const int program = builder_.add_program();
-  Chain chain = forward(program, kAllRows, false).chain;
-  const View output = builder_.matrix(Role::kScratch, chain.rows(), chain.width());
-  chain.store_in(output);
-  return {program, output, graph_.nodes(kAllRows)};
-}
-
-Chain NetworkPlanner::input_chain(int program, const std::vector<RowSet>& rows, bool training) {
-  const bool drops = training && architecture_.drops_input;
-  if (caches_aggregation_) {
-    return {builder_, program, aggregated_features(rows[1]), graph_.rows(rows[1])};
+  const Batch& batch = whole_batch();
+  Chain chain = forward(program, batch, false).chain;
+  // These are embeddings from before the readout.
+  if (!architecture_.reads_out() && data_.task() == Task::kGraph)
+    return {program, chain.stored_as_floats(), graph_.nodes(kAllRows)};
+  if (!architecture_.reads_out() && data_.task() == Task::kSample) {
+    PlannedReadout(builder_, algorithms_, data_, batch, Readout::kFlatten).forward(chain);
   }
-  if (features_.is_sparse()) {
-    Chain chain(builder_, program, buffers_.front().weights.weights,
-                {static_cast<std::int32_t>(features_.width())});
-    // A Chebyshev layer makes this product itself, once per term.
-    if (!architecture_.is_chebyshev()) chain.gather(sparse_features(rows[0], false, drops));
-    return chain;
-  }
-  Chain chain(builder_, program, dense_features(rows[0], false), graph_.rows(rows[0]));
-  if (drops) chain.apply({.dropout_layer = 0});
-  return chain;
+  return {program, chain.stored_as_floats(), batch.examples};
 }
 
-ChebyshevOperands NetworkPlanner::chebyshev_operands(int layer, const std::vector<RowSet>& rows,
-                                                     bool training, bool transposed) {
-  const RowSet inputs = rows[layer];
-  ChebyshevOperands operands{
-      architecture_.reach(), static_cast<std::int32_t>(architecture_.widths[layer]),
-      transposed ? graph_.backward(inputs, inputs) : graph_.forward(inputs, inputs)};
-  if (rows[layer + 1] != inputs)
-    operands.selection = graph_.selection(rows[layer + 1], inputs, transposed);
-  if (layer == 0 && features_.is_sparse()) {
-    operands.features = sparse_features(inputs, transposed, training && architecture_.drops_input);
-  }
-  return operands;
-}
-
-LayerForm NetworkPlanner::form_of(int layer) const {
-  if (layer == 0 && features_.is_sparse()) return LayerForm::kMultiplied;
-  if (layer == 0 && caches_aggregation_) return LayerForm::kAggregated;
-  return cheaper_form(architecture_.widths[layer], architecture_.widths[layer + 1]);
-}
-
-View NetworkPlanner::dense_features(RowSet rows, bool for_gathering) {
-  View& part = dense_parts_[{rows, for_gathering}];
-  if (!part) {
-    part = builder_.constant_matrix(
-        graph_.rows(rows).count, features_.width(), builder_.target().storage,
-        [&features = features_, nodes = graph_.nodes(rows),
-         scale = for_gathering ? graph_.sender_scale() : std::vector<float>()](std::int64_t row,
-                                                                               float* out) {
-          features.write_row(nodes[row], scale.empty() ? 1 : scale[nodes[row]], out);
-        });
-  }
-  return part;
-}
-
-View NetworkPlanner::aggregated_features(RowSet rows) {
-  View& part = aggregated_parts_[rows];
-  if (!part) {
-    part = builder_.matrix(Role::kDerived, graph_.rows(rows).count, features_.width(),
-                           builder_.target().storage);
-    // The features arrive scaled, since a stage for that would need a second copy of them.
-    SparseOperand adjacency = graph_.forward(rows, kAllRows);
-    adjacency.source_scale = {};
-    Chain chain(builder_, kSetupProgram, dense_features(kAllRows, true), graph_.rows(kAllRows));
-    chain.gather(adjacency);
-    chain.store_in(part);
-  }
-  return part;
-}
-
-SparseOperand NetworkPlanner::sparse_features(RowSet rows, bool transposed, bool dropped) {
-  const auto [known, is_new] = sparse_parts_.try_emplace({rows, transposed, dropped});
-  if (is_new) {
-    if (!sparse_features_) sparse_features_ = upload(algorithms_.memory(), features_.sparse());
-    const std::vector<std::int32_t>& nodes = graph_.nodes(rows);
-    Csr matrix = *sparse_features_;
-    if (graph_.rows(rows).nodes) {
-      std::vector<std::int32_t> same_columns(matrix.columns);
-      std::iota(same_columns.begin(), same_columns.end(), 0);
-      matrix = algorithms_.selected(matrix, nodes, same_columns, matrix.columns);
+std::vector<RowSet> NetworkPlanner::needed_rows(const Batch& batch, bool training) {
+  std::vector<RowSet> rows(architecture_.layer_count() + 1, batch.nodes);
+  if (data_.task() != Task::kNode) return rows;
+  for (int index = architecture_.layer_count() - 1; index >= 0; --index) {
+    const LayerShape& layer = architecture_.layers[index];
+    // A residual needs the same rows in as out, and a batch's statistics need all.
+    if (layer.residual || (training && layer.normalization == Normalization::kBatch))
+      rows[index + 1] = kAllRows;
+    rows[index] = rows[index + 1];
+    if (layer.kind == LayerKind::kDense ||
+        (index == 0 && first_input_ == LayerInput::kAggregatedFeatures))
+      continue;
+    for (int steps = layer.kind == LayerKind::kChebyshev ? layer.terms - 1 : 1; steps > 0;
+         --steps) {
+      rows[index] = graph_.senders_to(rows[index]);
     }
-    if (transposed) matrix = algorithms_.transposed(matrix);
-    known->second = PlannedMatrix(
-        builder_, matrix,
-        dropped ? algorithms_.dropout_keys(matrix, nodes, transposed) : Array<std::uint32_t>{});
   }
-  return {known->second,
-          transposed ? RowList{static_cast<std::int32_t>(features_.width())} : graph_.rows(rows)};
+  return rows;
+}
+
+PlannedReadout& NetworkPlanner::readout(const Batch& batch) {
+  return readouts_
+      .try_emplace(&batch, builder_, algorithms_, data_, batch, architecture_.options.readout)
+      .first->second;
 }
 
 }  // namespace gcn

@@ -1,60 +1,38 @@
 // A stack of layers on a graph with features: its forward and backward passes, each on just the
-// rows that can reach the nodes asked for.
+// rows that can reach the examples asked for.
 #pragma once
 
+#include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "host/data/features.hpp"
-#include "host/plan/chebyshev.hpp"
-#include "host/plan/layer.hpp"
-#include "host/plan/planned_graph.hpp"
+#include "host/plan/filter.hpp"
+#include "host/plan/normalization.hpp"
+#include "host/plan/readout.hpp"
 
 namespace gcn {
 
-struct Architecture {
-  std::vector<std::int64_t> widths;  ///< The input's, then each layer's output's.
-  bool bias = false;
-  bool relu = false;
-  bool activates_last = false;  ///< The last layer is a hidden one: embeddings are wanted.
-  bool drops_input = false;
-  bool drops_hidden = false;
-  int terms = 1;  ///< More than one makes the filter Chebyshev's.
-  float largest_eigenvalue = 0;
-
-  /// With no dropout, and no activation on the last layer.
-  static Architecture of(const ModelOptions& model, std::vector<std::int64_t> widths);
-
-  bool is_chebyshev() const { return terms > 1; }
-  /// How many edges away a layer looks.
-  int reach() const { return is_chebyshev() ? terms - 1 : 1; }
-  std::int64_t weight_rows(int layer) const { return terms * widths[layer]; }
-  int layers() const { return static_cast<int>(widths.size()) - 1; }
-};
-
-/// A layer's matrices. The bias is one row. Only training has more than the weights.
-struct LayerBuffers {
-  Adam weights;
-  Adam bias;
-};
-
-/// What a network is planned from. It must outlive the plan's set-up.
+/// What a network is planned from. The features must outlive the plan's set-up.
 struct NetworkInput {
-  const Graph& graph;
+  const Dataset& data;
+  std::vector<const Support*> supports;  ///< In the order of the weights' terms.
   const GraphOptions& graph_options;
   const ScaledFeatures& features;
-  Architecture architecture;
+  const Architecture& architecture;
 
+  /// Of the graph or its supports, as listed.
+  std::int64_t edges() const;
   /// Roughly, the floats that one training step gathers.
   double step_work() const;
 };
 
-/// The logits of all nodes.
+/// The last layer's output for all examples.
 struct InferenceProgram {
   int program = 0;
   View output;
-  std::vector<std::int32_t> nodes;  ///< Of the output's rows.
+  std::vector<std::int32_t> order;  ///< Which example or node each row of the output is.
 };
 
 class NetworkPlanner {
@@ -66,38 +44,43 @@ class NetworkPlanner {
   PlannedGraph& graph() { return graph_; }
   const std::vector<LayerBuffers>& buffers() const { return buffers_; }
 
+  /// Of nodes, for links too, or of graphs or samples. It lives as long as the planner.
+  const Batch& batch_of(std::span<const std::int32_t> examples);
+  const Batch& whole_batch();
+
+  struct PlannedLayer {
+    std::unique_ptr<LayerFilter> filter;
+    std::optional<PlannedNormalization> normalization;
+    LayerPlan activation;
+  };
   struct Pass {
     Chain chain;
-    std::vector<RowSet> rows;  ///< Of each layer's input, then of the output.
-    std::vector<LayerPlan> layers;
+    const Batch& batch;
+    std::vector<PlannedLayer> layers;
   };
-  /// Leaves the chain at the logits of `outputs`.
-  Pass forward(int program, RowSet outputs, bool training);
-  /// Takes the chain from the gradient of the logits to the update of every parameter.
+  /// Leaves the chain at the last layer's output.
+  Pass forward(int program, const Batch& batch, bool training);
+  /// Takes the chain from the gradient of that output to the update of every parameter.
   void backward(Pass& pass);
   InferenceProgram inference();
 
  private:
-  Chain input_chain(int program, const std::vector<RowSet>& rows, bool training);
-  ChebyshevOperands chebyshev_operands(int layer, const std::vector<RowSet>& rows, bool training,
-                                       bool transposed);
-  LayerForm form_of(int layer) const;
-  /// With `for_gathering`, times the adjacency's sender scale.
-  View dense_features(RowSet rows, bool for_gathering);
-  View aggregated_features(RowSet rows);
-  SparseOperand sparse_features(RowSet rows, bool transposed, bool dropped);
+  /// Of each layer's input, then of the output.
+  std::vector<RowSet> needed_rows(const Batch& batch, bool training);
+  PlannedLayer plan_layer(Chain& chain, int index, const LayerSite& site);
+  PlannedReadout& readout(const Batch& batch);
 
   PlanBuilder& builder_;
   const SparseAlgorithms& algorithms_;
-  const ScaledFeatures& features_;
+  const Dataset& data_;
   const Architecture& architecture_;
   PlannedGraph graph_;
-  bool caches_aggregation_;
+  PlannedFeatures features_;
+  LayerInput first_input_;
   std::vector<LayerBuffers> buffers_;
-  std::optional<Csr> sparse_features_;
-  std::map<std::tuple<RowSet, bool, bool>, PlannedMatrix> sparse_parts_;
-  std::map<std::pair<RowSet, bool>, View> dense_parts_;
-  std::map<RowSet, View> aggregated_parts_;
+  std::deque<Batch> batches_;
+  const Batch* whole_batch_ = nullptr;
+  std::map<const Batch*, PlannedReadout> readouts_;
 };
 
 }  // namespace gcn

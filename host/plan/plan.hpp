@@ -7,7 +7,7 @@
 
 #include "host/backend/memory.hpp"
 #include "host/plan/target.hpp"
-#include "kernels/stage/stages.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn {
 

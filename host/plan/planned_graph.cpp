@@ -36,11 +36,17 @@ bool reordering_pays(const Target& target, const Graph& graph, std::int64_t widt
 
 PlannedGraph::PlannedGraph(PlanBuilder& builder, const SparseAlgorithms& algorithms,
                            Adjacency adjacency, bool reorders)
-    : builder_(builder), algorithms_(algorithms), adjacency_(std::move(adjacency)) {
-  NodeOrder order = reorders ? algorithms.community_order(adjacency_.matrix) : NodeOrder{};
+    : builder_(builder), algorithms_(algorithms), supports_{std::move(adjacency)} {
+  NodeOrder order = reorders ? algorithms.community_order(supports_.front().matrix) : NodeOrder{};
   is_reordered_ = order.local_share >= kMinLocalShare;
   local_share_ = order.local_share;
-  add_set(is_reordered_ ? std::move(order.nodes) : count_to(adjacency_.matrix.rows()));
+  add_set(is_reordered_ ? std::move(order.nodes) : count_to(supports_.front().matrix.rows()));
+}
+
+std::int64_t PlannedGraph::entries() const {
+  std::int64_t count = 0;
+  for (const Adjacency& support : supports_) count += support.matrix.entries();
+  return count;
 }
 
 RowSet PlannedGraph::set_of(std::span<const std::int32_t> nodes) {
@@ -51,7 +57,12 @@ RowSet PlannedGraph::senders_to(RowSet receivers) {
   if (receivers == kAllRows) return kAllRows;
   const auto [known, is_new] = senders_.try_emplace(receivers, kAllRows);
   if (is_new) {
-    const auto marks = algorithms_.rows_touching(adjacency_.transposed, marks_of(nodes(receivers)));
+    const std::vector<std::uint8_t> receives = marks_of(nodes(receivers));
+    std::vector<std::uint8_t> marks(receives.size());
+    for (const Adjacency& support : supports_) {
+      std::ranges::transform(marks, algorithms_.rows_touching(support.transposed, receives),
+                             marks.begin(), std::bit_or());
+    }
     const auto count = static_cast<double>(std::ranges::count(marks, 1));
     if (count > 0 && count < kNearlyAll * static_cast<double>(marks.size())) {
       known->second = set_of_marked(marks);
@@ -60,14 +71,18 @@ RowSet PlannedGraph::senders_to(RowSet receivers) {
   return known->second;
 }
 
-SparseOperand PlannedGraph::forward(RowSet receivers, RowSet senders) {
-  return {part(false, receivers, senders), rows(receivers), sets_[receivers].receiver_scale,
-          sets_[senders].sender_scale,     false,           local_share_};
+SparseOperand PlannedGraph::forward(RowSet receivers, RowSet senders, int support) {
+  return {part(support, false, receivers, senders),
+          rows(receivers),
+          sets_[receivers].receiver_scale,
+          sets_[senders].sender_scale,
+          false,
+          local_share_};
 }
 
-SparseOperand PlannedGraph::backward(RowSet receivers, RowSet senders) {
-  return {part(true, senders, receivers),  rows(senders), sets_[senders].sender_scale,
-          sets_[receivers].receiver_scale, false,         local_share_};
+SparseOperand PlannedGraph::backward(RowSet receivers, RowSet senders, int support) {
+  return {part(support, true, senders, receivers), rows(senders), sets_[senders].sender_scale,
+          sets_[receivers].receiver_scale,         false,         local_share_};
 }
 
 SparseOperand PlannedGraph::selection(RowSet part, RowSet whole, bool transposed) {
@@ -89,7 +104,7 @@ SparseOperand PlannedGraph::selection(RowSet part, RowSet whole, bool transposed
 }
 
 SparseOperand PlannedGraph::in_user_order(bool transposed) {
-  return {.matrix = part(transposed, kAllRows, kUserOrder),
+  return {.matrix = part(0, transposed, kAllRows, kUserOrder),
           .rows = rows(kAllRows),
           .rows_by_node = is_reordered_,
           .local_share = local_share_};
@@ -100,7 +115,7 @@ View PlannedGraph::inverse_receiver_scale(RowSet receivers) {
   if (set.receiver_scale && !set.inverse_receiver_scale) {
     set.inverse_receiver_scale =
         builder_.constant_matrix(set.rows.count, 1, Storage::kFp32,
-                                 [scale = pick(adjacency_.receiver_scale, set.nodes)](
+                                 [scale = pick(supports_.front().receiver_scale, set.nodes)](
                                      std::int64_t row, float* out) { *out = 1 / scale[row]; });
   }
   return set.inverse_receiver_scale;
@@ -111,8 +126,8 @@ RowSet PlannedGraph::add_set(std::vector<std::int32_t> nodes) {
     return scale.empty() ? Ref<const float>{} : builder_.constant(pick(scale, nodes));
   };
   Set set{.rows = {static_cast<std::int32_t>(nodes.size())},
-          .receiver_scale = picked(adjacency_.receiver_scale),
-          .sender_scale = picked(adjacency_.sender_scale)};
+          .receiver_scale = picked(supports_.front().receiver_scale),
+          .sender_scale = picked(supports_.front().sender_scale)};
   if (is_reordered_ || !sets_.empty()) set.rows.nodes = builder_.constant(nodes);
   set.nodes = std::move(nodes);
   sets_.push_back(std::move(set));
@@ -129,17 +144,18 @@ RowSet PlannedGraph::set_of_marked(const std::vector<std::uint8_t>& marks) {
 }
 
 std::vector<std::uint8_t> PlannedGraph::marks_of(std::span<const std::int32_t> nodes) const {
-  std::vector<std::uint8_t> marks(adjacency_.matrix.rows());
+  std::vector<std::uint8_t> marks(supports_.front().matrix.rows());
   for (const std::int32_t node : nodes) marks[node] = 1;
   return marks;
 }
 
-PlannedMatrix PlannedGraph::part(bool transposed, RowSet rows, RowSet columns) {
+PlannedMatrix PlannedGraph::part(int support, bool transposed, RowSet rows, RowSet columns) {
+  const Adjacency& whole = supports_[support];
   const auto [known, is_new] =
-      parts_.try_emplace({transposed && !adjacency_.is_symmetric, rows, columns});
+      parts_.try_emplace({support, transposed && !whole.is_symmetric, rows, columns});
   if (!is_new) return known->second;
 
-  Csr matrix = transposed ? adjacency_.transposed : adjacency_.matrix;
+  Csr matrix = transposed ? whole.transposed : whole.matrix;
   const bool keeps_columns = columns == kUserOrder || (columns == kAllRows && !is_reordered_);
   if (rows != kAllRows || is_reordered_ || !keeps_columns) {
     const std::vector<std::int32_t> kept =

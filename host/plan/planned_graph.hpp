@@ -24,18 +24,21 @@ class PlannedGraph {
   PlannedGraph(PlanBuilder& builder, const SparseAlgorithms& algorithms, Adjacency adjacency,
                bool reorders);
 
-  std::int64_t entries() const { return adjacency_.matrix.entries(); }
+  /// Adds another matrix on the same nodes. All must then have their factors in their values.
+  void add_support(Adjacency support) { supports_.push_back(std::move(support)); }
+
+  std::int64_t entries() const;
   const std::vector<std::int32_t>& nodes(RowSet set) const { return sets_[set].nodes; }
   RowList rows(RowSet set) const { return sets_[set].rows; }
-  const std::vector<float>& sender_scale() const { return adjacency_.sender_scale; }
+  const std::vector<float>& sender_scale() const { return supports_.front().sender_scale; }
 
   RowSet set_of(std::span<const std::int32_t> nodes);
   /// The nodes whose messages reach the set; all nodes if that is nearly all.
   RowSet senders_to(RowSet receivers);
 
-  /// Multiplies by the adjacency, or by its transpose.
-  SparseOperand forward(RowSet receivers, RowSet senders);
-  SparseOperand backward(RowSet receivers, RowSet senders);
+  /// Multiplies by the adjacency or a later support, or by its transpose.
+  SparseOperand forward(RowSet receivers, RowSet senders, int support = 0);
+  SparseOperand backward(RowSet receivers, RowSet senders, int support = 0);
   /// Picks the rows of `part` from those of `whole`, or, transposed, puts them back among zeros.
   SparseOperand selection(RowSet part, RowSet whole, bool transposed);
   /// As `forward` or `backward` on all rows, for dense matrices that stay in the user's order.
@@ -57,16 +60,16 @@ class PlannedGraph {
   RowSet add_set(std::vector<std::int32_t> nodes);
   RowSet set_of_marked(const std::vector<std::uint8_t>& marks);
   std::vector<std::uint8_t> marks_of(std::span<const std::int32_t> nodes) const;
-  PlannedMatrix part(bool transposed, RowSet rows, RowSet columns);
+  PlannedMatrix part(int support, bool transposed, RowSet rows, RowSet columns);
 
   PlanBuilder& builder_;
   const SparseAlgorithms& algorithms_;
-  Adjacency adjacency_;
+  std::vector<Adjacency> supports_;
   bool is_reordered_ = false;
   double local_share_ = 0;
   std::vector<Set> sets_;
   std::map<RowSet, RowSet> senders_;
-  std::map<std::tuple<bool, RowSet, RowSet>, PlannedMatrix> parts_;
+  std::map<std::tuple<int, bool, RowSet, RowSet>, PlannedMatrix> parts_;
   std::map<std::tuple<bool, RowSet, RowSet>, PlannedMatrix> selections_;
 };
 

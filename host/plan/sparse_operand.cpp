@@ -28,8 +28,17 @@ PlannedMatrix::PlannedMatrix(PlanBuilder& builder, const Csr& matrix,
               .keys = builder.constant(keys),
               .entries = matrix.entries(),
               .source_rows = static_cast<std::int32_t>(matrix.columns)},
-      offsets_(matrix.host_offsets),
-      walks_(std::make_shared<std::map<std::pair<int, int>, Walk>>()) {}
+      offsets_(matrix.host_offsets) {}
+
+PlannedMatrix::PlannedMatrix(PlanBuilder& builder, const std::vector<std::int64_t>& offsets,
+                             std::int32_t columns, Ref<std::int32_t> indices, Ref<float> values)
+    : arrays_{.offsets = builder.constant(offsets),
+              .indices = for_reading(indices),
+              .values = for_reading(values),
+              .entries = offsets.back(),
+              .source_rows = columns,
+              .changes = true},
+      offsets_(std::make_shared<std::vector<std::int64_t>>(offsets)) {}
 
 const PlannedMatrix::Walk& PlannedMatrix::walk(PlanBuilder& builder, int columns,
                                                int products) const {

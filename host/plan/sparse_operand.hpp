@@ -21,6 +21,12 @@ class PlannedMatrix {
   PlannedMatrix() = default;
   PlannedMatrix(PlanBuilder& builder, const Csr& matrix, const Array<std::uint32_t>& keys = {});
 
+  /// One whose entries a stage writes.
+  PlannedMatrix(PlanBuilder& builder, const std::vector<std::int64_t>& offsets,
+                std::int32_t columns, Ref<std::int32_t> indices, Ref<float> values);
+
+  Ref<const std::int64_t> offsets() const { return arrays_.offsets; }
+
   struct Walk {
     Gather gather;
     std::int32_t tiles = 0;
@@ -34,9 +40,11 @@ class PlannedMatrix {
   std::int32_t columns() const { return arrays_.source_rows; }
 
  private:
+  using Walks = std::map<std::pair<int, int>, Walk>;
+
   Gather arrays_;
   std::shared_ptr<const std::vector<std::int64_t>> offsets_;
-  std::shared_ptr<std::map<std::pair<int, int>, Walk>> walks_;
+  std::shared_ptr<Walks> walks_ = std::make_shared<Walks>();
 };
 
 /// diag(row_scale) * matrix * diag(source_scale).
@@ -48,6 +56,8 @@ struct SparseOperand {
   /// The matrix's rows are in the order of `rows`, but dense rows stay in the order of nodes.
   bool rows_by_node = false;
   double local_share = 0;  ///< Of the gathered rows, those that the order keeps in cache.
+  /// Each node has so many dense rows, one after another. With more than one, there are no scales.
+  std::int32_t copies = 1;
 };
 
 /// The width of the column slices to gather one after another so that the source stays in cache,

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "kernels/stage/stages.hpp"
+#include "kernels/stage/any_stage.hpp"
 
 namespace gcn {
 
@@ -31,7 +31,13 @@ inline double cost_of(const Stage& stage) {
   if (const auto* reduce = std::get_if<ReduceStage>(&stage)) {
     return static_cast<double>(reduce->quads()) * kQuad * reduce->slots;
   }
-  return 0;
+  return std::visit(
+      [](const auto& other) {
+        if constexpr (requires { other.row_cost; })
+          return static_cast<double>(other.rows * other.row_cost);
+        return 0.0;
+      },
+      stage);
 }
 
 }  // namespace gcn

@@ -2,22 +2,14 @@
 #pragma once
 
 #include "host/backend/backend.hpp"
-#include "host/plan/network.hpp"
+#include "host/plan/objective.hpp"
 
 namespace gcn {
-
-/// What the network is to learn.
-struct Supervision {
-  const Targets& targets;
-  const ColumnScaling& target_scaling;
-  const Split& split;
-  const std::vector<float>& class_weights;
-};
 
 struct NetworkPlan {
   Plan plan;
   std::int64_t entries = 0;
-  Architecture architecture;
+  std::vector<LayerShape> shapes;
   std::vector<LayerBuffers> layers;
   InferenceProgram inference;
 
@@ -30,7 +22,7 @@ struct NetworkPlan {
 
 NetworkPlan plan_inference(Backend& backend, const NetworkInput& input);
 
-/// For `runs` models of up to `epochs` epochs.
+/// For one of `runs` models that train together, of up to `epochs` epochs.
 NetworkPlan plan_training(Backend& backend, const NetworkInput& input,
                           const Supervision& supervision, int epochs, int runs);
 

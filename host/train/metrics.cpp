@@ -60,16 +60,17 @@ std::optional<double> area_under_curve(Ranked examples) {
 }
 
 Scores score_classes(const Matrix& predictions, const Targets& targets,
-                     std::span<const std::int32_t> nodes) {
+                     std::span<const std::int32_t> examples) {
   Mean accuracy;
   std::vector<Tally> tallies(predictions.columns);
   Ranked ranked;
-  for (const std::int32_t node : nodes) {
-    const std::int32_t label = targets.classes[node];
+  for (const std::int32_t example : examples) {
+    const std::int32_t label = targets.classes[example];
     if (label < 0 || label >= predictions.columns) {
-      throw InputError(fmt::format("node {} has class {}, which is not predicted", node, label));
+      throw InputError(
+          fmt::format("example {} has class {}, which is not predicted", example, label));
     }
-    const std::int32_t guess = predicted_class(predictions.row(node));
+    const std::int32_t guess = predicted_class(predictions.row(example));
     accuracy.add(guess == label ? 1 : 0);
     if (guess == label) {
       ++tallies[label].true_positives;
@@ -77,7 +78,7 @@ Scores score_classes(const Matrix& predictions, const Targets& targets,
       ++tallies[label].mistakes;
       ++tallies[guess].mistakes;
     }
-    if (predictions.columns == 2) ranked.emplace_back(predictions.row(node)[1], label == 1);
+    if (predictions.columns == 2) ranked.emplace_back(predictions.row(example)[1], label == 1);
   }
   Mean f1;
   for (const Tally& tally : tallies) f1.add(tally.f1());
@@ -85,18 +86,18 @@ Scores score_classes(const Matrix& predictions, const Targets& targets,
 }
 
 Scores score_labels(const Matrix& predictions, const Targets& targets,
-                    std::span<const std::int32_t> nodes) {
+                    std::span<const std::int32_t> examples) {
   Mean accuracy;
   Mean f1;
   Mean auc;
   for (std::int64_t label = 0; label < predictions.columns; ++label) {
     Tally tally;
     Ranked ranked;
-    for (const std::int32_t node : nodes) {
-      const float target = targets.values.row(node)[label];
+    for (const std::int32_t example : examples) {
+      const float target = targets.values.row(example)[label];
       if (std::isnan(target)) continue;
       const auto [probability, positive] =
-          ranked.emplace_back(predictions.row(node)[label], target != 0);
+          ranked.emplace_back(predictions.row(example)[label], target != 0);
       const bool right = (probability > 0.5F) == positive;
       accuracy.add(right ? 1 : 0);
       tally.true_positives += right && positive ? 1 : 0;
@@ -109,12 +110,12 @@ Scores score_labels(const Matrix& predictions, const Targets& targets,
 }
 
 Scores score_values(const Matrix& predictions, const Targets& targets,
-                    std::span<const std::int32_t> nodes) {
+                    std::span<const std::int32_t> examples) {
   Mean squares;
-  for (const std::int32_t node : nodes) {
+  for (const std::int32_t example : examples) {
     for (std::int64_t column = 0; column < predictions.columns; ++column) {
-      const double target = targets.values.row(node)[column];
-      if (!std::isnan(target)) squares.add(std::pow(predictions.row(node)[column] - target, 2));
+      const double target = targets.values.row(example)[column];
+      if (!std::isnan(target)) squares.add(std::pow(predictions.row(example)[column] - target, 2));
     }
   }
   return squares.value() ? Scores{.rmse = std::sqrt(*squares.value())} : Scores{};
@@ -127,22 +128,23 @@ std::int32_t predicted_class(std::span<const float> probabilities) {
 }
 
 Scores score(const Matrix& predictions, const Targets& targets,
-             std::span<const std::int32_t> nodes) {
+             std::span<const std::int32_t> examples) {
   validate_shape(predictions, "the matrix of predictions");
   validate_shape(targets.values, "the target matrix");
   if (targets.kind != TargetKind::kClass && predictions.columns != targets.values.columns) {
     throw InputError(fmt::format("there are {} columns of predictions for {} of targets",
                                  predictions.columns, targets.values.columns));
   }
-  for (const std::int32_t node : nodes) {
-    if (node < 0 || node >= predictions.rows || !targets.is_labelled(node) ||
-        std::ranges::any_of(predictions.row(node), [](float value) { return std::isnan(value); })) {
-      throw InputError(fmt::format("node {} lacks a prediction or a label to score", node));
+  for (const std::int32_t example : examples) {
+    if (example < 0 || example >= predictions.rows || !targets.is_labelled(example) ||
+        std::ranges::any_of(
+            predictions.row(example), [](float value) { return std::isnan(value); })) {
+      throw InputError(fmt::format("example {} lacks a prediction or a label to score", example));
     }
   }
-  if (targets.kind == TargetKind::kClass) return score_classes(predictions, targets, nodes);
-  if (targets.kind == TargetKind::kMultilabel) return score_labels(predictions, targets, nodes);
-  return score_values(predictions, targets, nodes);
+  if (targets.kind == TargetKind::kClass) return score_classes(predictions, targets, examples);
+  if (targets.kind == TargetKind::kMultilabel) return score_labels(predictions, targets, examples);
+  return score_values(predictions, targets, examples);
 }
 
 }  // namespace gcn

@@ -16,17 +16,22 @@ void PlacedNetwork::write_layers(int model, LayerPart part, std::span<const Laye
   for (std::size_t i = 0; i < layout_.layers.size(); ++i) {
     const LayerBuffers& buffers = layout_.layers[i];
     write_matrix(model, buffers.weights.*part, layers[i].weight.values);
-    if (buffers.bias) write_matrix(model, buffers.bias.*part, layers[i].bias);
+    for (std::size_t v = 0; v < kLayerVectors.size(); ++v) {
+      if (const View& view = buffers.*kVectorBuffers[v].*part)
+        write_matrix(model, view, layers[i].*kLayerVectors[v]);
+    }
   }
 }
 
 void PlacedNetwork::zero_layers(int model, LayerPart part) const {
-  for (const LayerBuffers& buffers : layout_.layers) {
-    for (const View& view : {buffers.weights.*part, buffers.bias.*part}) {
-      if (!view) continue;
+  const auto zero = [&](const View& view) {
+    if (view)
       executable_.memory().zero(executable_.address(view.buffer, model),
                                 executable_.bytes(view.buffer));
-    }
+  };
+  for (const LayerBuffers& buffers : layout_.layers) {
+    zero(buffers.weights.*part);
+    for (const auto vector : kVectorBuffers) zero(buffers.*vector.*part);
   }
 }
 
@@ -34,18 +39,22 @@ std::vector<Layer> PlacedNetwork::read_layers(int model, LayerPart part) const {
   std::vector<Layer> layers(layout_.layers.size());
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const LayerBuffers& buffers = layout_.layers[i];
-    layers[i].weight = read_matrix(model, buffers.weights.*part,
-                                   layout_.architecture.weight_rows(static_cast<int>(i)));
-    if (buffers.bias) layers[i].bias = read_matrix(model, buffers.bias.*part, 1).values;
+    layers[i].weight = read_matrix(model, buffers.weights.*part, layout_.shapes[i].weight_rows());
+    for (std::size_t v = 0; v < kLayerVectors.size(); ++v) {
+      if (const View& view = buffers.*kVectorBuffers[v].*part)
+        layers[i].*kLayerVectors[v] = read_matrix(model, view, 1).values;
+    }
   }
   return layers;
 }
 
 Matrix PlacedNetwork::outputs(int model) const {
+  const ProfilerRange range("predict");
   const InferenceProgram& inference = layout_.inference;
-  executable_.runner().enqueue(executable_.bound(inference.program, model).stages, {}, nullptr);
+  executable_.runner().enqueue(executable_.bound(inference.program, model).stages, {},
+                               kDeviceStream);
   Matrix result =
-      read_matrix(model, inference.output, std::ssize(inference.nodes), inference.nodes);
+      read_matrix(model, inference.output, std::ssize(inference.order), inference.order);
   if (!std::ranges::all_of(result.values, [](float value) { return std::isfinite(value); })) {
     throw Diverged("the model's outputs overflow fp32; scale the features or normalise the graph");
   }

@@ -1,4 +1,4 @@
-// A planned network in a device's memory: moving its parameters, and running it on all nodes.
+// A planned network in a device's memory: moving its parameters, and running it on all examples.
 #pragma once
 
 #include <span>
@@ -23,7 +23,7 @@ class PlacedNetwork {
   void zero_layers(int model, LayerPart part) const;
   std::vector<Layer> read_layers(int model, LayerPart part) const;
 
-  /// The last layer's output, in the user's order of nodes. Throws Diverged if it is not finite.
+  /// The last layer's output, in the user's order. Throws Diverged if it is not finite.
   Matrix outputs(int model) const;
 
  private:

@@ -22,7 +22,8 @@ void check_divergence(const RunState& state) {
 
 BoundProgram RunSlot::bound(int program) const {
   return {network_.executable().bound(program, model_),
-          static_cast<RunState*>(address(network_.layout().state.buffer))};
+          static_cast<RunState*>(address(network_.layout().state.buffer)),
+          &network_.executable().plan()};
 }
 
 void RunSlot::start(const RunOptions& run, const FitOptions& how) const {
@@ -80,7 +81,7 @@ Result RunSlot::result() const {
 
   Result result{job_.model_with(last.options, std::move(layers)), history(1, epochs),
                 restores ? last.best_epoch : epochs};
-  const Matrix predictions = predictions_from(network_.outputs(model_), result.model);
+  const Matrix predictions = predictions_from(network_.outputs(model_), result.model, job_.pairs);
   result.validation = score(predictions, job_.targets, job_.split.validation);
   result.test = score(predictions, job_.targets, job_.split.test);
   return result;

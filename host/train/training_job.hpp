@@ -9,22 +9,30 @@
 
 namespace gcn {
 
+/// A job's place among those of a cross-validation.
+struct Fold {
+  const Split* split = nullptr;  ///< Replaces the data's.
+  int count = 1;
+};
+
 struct TrainingJob {
   /// `data` must outlive the plan's set-up. Throws InputError.
   TrainingJob(const Dataset& data, const Options& options, std::vector<RunOptions> all_runs,
-              const Device& device);
+              const Device& device, const Fold& fold = {});
   TrainingJob(const TrainingJob&) = delete;
   TrainingJob& operator=(const TrainingJob&) = delete;
 
   /// A run's model, with these weights.
   Model model_with(const RunOptions& run, std::vector<Layer> layers) const;
-  /// Glorot-uniform weights and zero biases.
+  /// Glorot-uniform weights, zero biases, and normalisations that start as the identity.
   std::vector<Layer> random_layers(std::uint64_t seed) const;
   /// Throws InputError unless the run can start as `how` says.
   void validate_start(const FitOptions& how, int run_count) const;
 
   std::vector<RunOptions> runs;
+  Architecture architecture;
   Targets targets;
+  Pairs pairs;  ///< For links.
   Split split;
   Model blank_model;
   std::unique_ptr<ScaledFeatures> features;  ///< Needed until the plan is placed.

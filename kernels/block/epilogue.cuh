@@ -8,7 +8,7 @@
 namespace gcn::kernels {
 
 /// An epilogue for one column of quads. A quad's gates are the low bits of a byte of its own, so
-/// no two threads share one.
+/// no two threads share one; or its slopes are a quad.
 class QuadEpilogue {
  public:
   /// `width` is that of the whole matrix.
@@ -16,11 +16,11 @@ class QuadEpilogue {
       : epilogue_(epilogue),
         dropout_(step, epilogue.dropout_layer),
         bias_(epilogue.bias ? load_quad(epilogue.bias, 0, column) : Quad{}),
-        row_bytes_(gate_row_bytes(width)),
+        width_(width),
         column_(column) {}
 
   GCN_DEVICE std::uint32_t read_gates(std::int64_t row) const {
-    return epilogue_.read_gates[row * row_bytes_ + column_ / kQuad];
+    return epilogue_.read_gates[gate_of(row)];
   }
 
   /// `gates` are this quad's, if the epilogue reads any. `row` locates everything else.
@@ -30,8 +30,10 @@ class QuadEpilogue {
       if (blend.plus) add_scaled(quad, load_planned_quad(blend.plus, row, column_));
       if (blend.minus) add_scaled(quad, load_planned_quad(blend.minus, row, column_), -1);
     }
+    if (epilogue_.gain) quad = times(quad, load_quad(epilogue_.gain, 0, column_));
     add_scaled(quad, bias_);
-    if (epilogue_.relu) {
+    if (has_slopes(epilogue_.activation)) return apply_with_slopes(quad, row, node);
+    if (epilogue_.activation == Activation::kRelu && !epilogue_.read_gates) {
       GCN_UNROLL
       for (float& value : quad.at) value = relu(value);
     }
@@ -50,16 +52,40 @@ class QuadEpilogue {
       std::uint32_t bits = 0;
       GCN_UNROLL
       for (int i = 0; i < kQuad; ++i) bits |= opens_gate(quad.at[i]) ? 1U << i : 0U;
-      epilogue_.write_gates[row * row_bytes_ + column_ / kQuad] = bits;
+      epilogue_.write_gates[gate_of(row)] = bits;
     }
     return quad;
   }
 
  private:
+  GCN_DEVICE std::int64_t gate_of(std::int64_t row) const {
+    return row * divide_up(width_, kQuad) + column_ / kQuad;
+  }
+
+  GCN_DEVICE Quad apply_with_slopes(Quad quad, std::int64_t row, std::int32_t node) const {
+    if (epilogue_.read_gates) {
+      return times(quad, load_global(reinterpret_cast<const Quad*>(epilogue_.read_gates.data) +
+                                     gate_of(row)));
+    }
+    const std::uint32_t of_node = node_key(node);
+    Quad slopes;
+    GCN_UNROLL
+    for (int i = 0; i < kQuad; ++i) {
+      float factor = column_ + i < width_ ? 1 : 0;
+      if (draws_dropout(epilogue_)) factor *= dropout_.factor(element_key(of_node, column_ + i));
+      const Activated activated = activate(epilogue_.activation, quad.at[i]);
+      quad.at[i] = factor * activated.value;
+      slopes.at[i] = factor * activated.slope;
+    }
+    if (epilogue_.write_gates)
+      reinterpret_cast<Quad*>(epilogue_.write_gates.data)[gate_of(row)] = slopes;
+    return quad;
+  }
+
   const Epilogue& epilogue_;
   Dropout dropout_;
   Quad bias_;
-  std::int64_t row_bytes_;
+  int width_;
   int column_;
 };
 

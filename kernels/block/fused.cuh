@@ -175,7 +175,8 @@ class FusedItem {
     if (groups.first_row() >= rows_) return;
     const int column = columns.first + groups.column();
     const QuadEpilogue epilogue(which, context_.step, width, column);
-    std::uint64_t gates = which.read_gates ? read_gates(epilogue, groups) : 0;
+    std::uint64_t gates =
+        which.read_gates && !has_slopes(which.activation) ? read_gates(epilogue, groups) : 0;
     GCN_NO_UNROLL
     for (int row = groups.group; row < rows_; row += groups.count, gates >>= kQuad) {
       Quad& held = quad_at(tile() + row * layout_.pitch + groups.column());

@@ -37,6 +37,12 @@ GCN_DEVICE Quad scaled(Quad quad, float factor) {
   return quad;
 }
 
+GCN_DEVICE Quad times(Quad quad, const Quad& factors) {
+  GCN_UNROLL
+  for (int i = 0; i < kQuad; ++i) quad.at[i] *= factors.at[i];
+  return quad;
+}
+
 /// From a matrix of floats.
 GCN_DEVICE Quad load_quad(const View& view, std::int64_t row, int column) {
   if (!view.whole_quads) return load_ragged_quad(view, row, column);

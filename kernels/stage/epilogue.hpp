@@ -1,12 +1,42 @@
 // An epilogue's arithmetic on one element. Gates are left to the backends.
 #pragma once
 
+#include "kernels/stage/exponential.hpp"
 #include "kernels/stage/stages.hpp"
 
 namespace gcn {
 
 /// Lets NaN through, so that divergence shows in the loss.
 GCN_SHARED_CODE float relu(float value) { return value < 0 ? 0.0F : value; }
+
+/// Such an activation's gates are slopes rather than bits.
+GCN_SHARED_CODE bool has_slopes(Activation activation) {
+  return activation != Activation::kIdentity && activation != Activation::kRelu;
+}
+
+struct Activated {
+  float value;
+  float slope;
+};
+
+/// For an activation that has slopes.
+GCN_SHARED_CODE Activated activate(Activation activation, float x) {
+  if (activation == Activation::kLeakyRelu) {
+    const float slope = x > 0 ? 1 : 0.01F;
+    return {slope * x, slope};
+  }
+  if (activation == Activation::kElu) {
+    const Exponential below = exponential(x > 0 ? 0 : x);
+    return {x > 0 ? x : below.less_one, below.value};
+  }
+  if (activation == Activation::kTanh) {
+    const float less_one = exponential(x < 0 ? 2 * x : -2 * x).less_one;
+    const float size = -less_one / (2 + less_one);
+    return {x < 0 ? -size : size, 1 - size * size};
+  }
+  const float value = sigmoid(x);
+  return {value, value * (1 - value)};
+}
 
 GCN_SHARED_CODE bool opens_gate(float output) { return output > 0; }
 
@@ -20,6 +50,8 @@ GCN_SHARED_CODE bool draws_dropout(const Epilogue& epilogue) {
   return epilogue.dropout_layer != kNoDropout && !epilogue.read_gates;
 }
 
-GCN_SHARED_CODE std::int64_t gate_row_bytes(int width) { return divide_up(width, kQuad); }
+GCN_SHARED_CODE std::int64_t gate_row_bytes(Activation activation, int width) {
+  return std::int64_t{divide_up(width, kQuad)} * (has_slopes(activation) ? sizeof(Quad) : 1);
+}
 
 }  // namespace gcn

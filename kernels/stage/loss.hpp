@@ -3,13 +3,14 @@
 
 #include <cmath>
 
+#include "kernels/stage/exponential.hpp"
 #include "kernels/stage/stages.hpp"
 
 namespace gcn {
 
-GCN_SHARED_CODE float sigmoid(float logit) { return 1 / (1 + expf(-logit)); }
-
-GCN_SHARED_CODE float softplus(float x) { return greater(x, 0.0F) + log1pf(expf(-fabsf(x))); }
+GCN_SHARED_CODE float softplus(float x) {
+  return greater(x, 0.0F) + log1pf(exponential(-fabsf(x)).value);
+}
 
 /// Softmax without overflow: exp(logit - peak) / total.
 struct Softmax {

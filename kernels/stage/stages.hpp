@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 
 #include "gcn/dataset.hpp"
 #include "kernels/stage/run_state.hpp"
@@ -37,6 +36,7 @@ struct Gather {
   View hub_pieces;
   std::int64_t entries = 0;
   std::int32_t source_rows = 0;
+  bool changes = false;  ///< An earlier stage writes the indices and values, for each model anew.
 
   GCN_SHARED_CODE explicit operator bool() const { return static_cast<bool>(tiles); }
 };
@@ -75,16 +75,20 @@ struct Blend {
 /// Element-wise work, in this order.
 struct Epilogue {
   Blend blend;
+  View gain;
   View bias;
-  bool relu = false;
+  /// Where gates are read it is not applied, and only says what they hold.
+  Activation activation = Activation::kIdentity;
   std::int32_t dropout_layer = kNoDropout;
-  /// Gates record which outputs were positive, in at most a byte per quad; a backend chooses the
-  /// bits. Reading them passes a gradient back through ReLU and dropout at once.
+  /// Reading gates passes a gradient back through activation and dropout at once. For ReLU they
+  /// record which outputs were positive, in at most a byte per quad; a backend chooses the bits.
+  /// For the other activations they are slopes, a float per element.
   Ref<const std::uint8_t> read_gates;
   Ref<std::uint8_t> write_gates;
 
   GCN_SHARED_CODE bool goes_past_blend() const {
-    return bias || relu || dropout_layer != kNoDropout || read_gates;
+    return gain || bias || activation != Activation::kIdentity || dropout_layer != kNoDropout ||
+           read_gates;
   }
   GCN_SHARED_CODE explicit operator bool() const { return blend || goes_past_blend(); }
 };
@@ -262,8 +266,5 @@ struct ControlStage {
 
   GCN_SHARED_CODE static std::int64_t items() { return 1; }
 };
-
-using Stage = std::variant<FusedStage, WeightGradientStage, ReduceStage, TransposeStage, SumStage,
-                           ControlStage>;
 
 }  // namespace gcn

@@ -3,64 +3,19 @@
 
 #include "tests/oracle/oracle.hpp"
 #include "tests/support/devices.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/support/oracle_check.hpp"
 
 namespace gcn::test {
 namespace {
 
 using oracle::relative_error;
 
-/// After one update, Adam's first moment is a tenth of the gradient.
-std::vector<Layer> gradient_in(const Checkpoint& checkpoint) {
-  std::vector<Layer> gradient = checkpoint.first_moments;
-  for (Layer& layer : gradient) {
-    for (float& value : layer.weight.values) value *= 10;
-    for (float& value : layer.bias) value *= 10;
-  }
-  return gradient;
-}
-
-Options with_hidden(std::vector<std::int64_t> hidden, float input_dropout = 0.25F) {
-  Options options = quick_options(10);
-  options.model.hidden = std::move(hidden);
-  options.run.input_dropout = input_dropout;
-  return options;
-}
-
 void expect_oracle(const Device& device, ProblemShape shape, const Options& options,
                    double tolerance = 1e-5) {
   // With balanced classes the last bias's gradient nearly cancels, and its relative error says
   // little.
   if (shape.train % shape.outputs == 0) ++shape.train;
-  const Dataset data = random_problem(shape);
-  Trainer trainer(data, options, device);
-  SCOPED_TRACE(testing::PrintToString(trainer.summary().widths));
-  const std::vector<Layer> layers =
-      random_layers(trainer.summary().widths, options.model.bias, options.model.terms());
-  const Checkpoint after = first_checkpoint(trainer, {.initial_layers = layers});
-  ASSERT_EQ(after.history.size(), 2);
-
-  const oracle::Network network(data, options);
-  const oracle::Parameters parameters(layers);
-  const double objective = network.objective(parameters, mask_of(options.run, 0));
-  const double validation = network.loss(network.forward(parameters).back(), data.split.validation);
-  EXPECT_NEAR(after.history[1].train_loss, objective, tolerance * objective);
-  EXPECT_NEAR(after.history[0].validation_loss, validation, tolerance * validation);
-
-  const oracle::Parameters expected = network.gradient(parameters, mask_of(options.run, 0));
-  const std::vector<Layer> actual = gradient_in(after);
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    EXPECT_LT(relative_error(actual[i].weight.values, expected.weights[i].values), tolerance) << i;
-    EXPECT_LT(relative_error(actual[i].bias, expected.biases[i]), tolerance) << i;
-  }
-}
-
-Options chebyshev(int degree, std::vector<std::int64_t> hidden) {
-  Options options = with_hidden(std::move(hidden));
-  options.model.filter = Filter::kChebyshev;
-  options.model.degree = degree;
-  options.model.largest_eigenvalue = 1.9F;
-  return options;
+  expect_first_step(device, random_problem(shape), options, tolerance);
 }
 
 using GradientsOn = OnDevice;
@@ -215,9 +170,9 @@ TEST_P(GradientsOn, LeadAdamAlongTheOraclesPath) {
   oracle::Parameters parameters(layers);
   oracle::Adam adam;
   for (int round = 0; round < 8; ++round) {
-    const oracle::Mask mask = mask_of(options.run, round);
-    EXPECT_NEAR(result.history[round].train_loss, network.objective(parameters, mask), 1e-5);
-    adam.step(parameters, network.gradient(parameters, mask), options.run.learning_rate);
+    const oracle::Chance chance = chance_of(data, options.run, round);
+    EXPECT_NEAR(result.history[round].train_loss, network.objective(parameters, chance), 1e-5);
+    adam.step(parameters, network.gradient(parameters, chance), options.run.learning_rate);
     EXPECT_NEAR(result.history[round].validation_loss,
                 network.loss(network.forward(parameters).back(), data.split.validation), 1e-5);
   }
@@ -232,25 +187,6 @@ TEST_P(GradientsOn, LeadAdamAlongTheOraclesPath) {
 }
 
 GCN_ON_DEVICES(GradientsOn, all_devices());
-
-TEST(Oracle, GradientMatchesFiniteDifferences) {
-  for (const TargetKind target :
-       {TargetKind::kClass, TargetKind::kMultilabel, TargetKind::kValue}) {
-    const Dataset data =
-        random_problem({.graph = {.nodes = 40, .edges = 60}, .features = 6, .target = target});
-    const Options options =
-        target == TargetKind::kValue ? chebyshev(3, {4, 5}) : with_hidden({4, 5});
-    const oracle::Network network(data, options);
-    const oracle::Mask mask = mask_of(options.run, 0);
-    oracle::Parameters parameters(random_layers({6, 4, 5, 3}, true, options.model.terms()));
-    oracle::Parameters gradient = network.gradient(parameters, mask);
-    for (std::size_t i = 0; i < parameters.all().size(); ++i) {
-      const double before = network.objective(parameters, mask);
-      *parameters.all()[i] += 1e-7;
-      ASSERT_NEAR(*gradient.all()[i], (network.objective(parameters, mask) - before) / 1e-7, 1e-5);
-    }
-  }
-}
 
 TEST(Oracle, ComparisonFailsOnNan) {
   EXPECT_GT(relative_error(std::vector{1.0F, NAN}, std::vector{1.0, 1.0}), 1);

@@ -168,7 +168,7 @@ TEST(Metrics, ScoreClasses) {
   EXPECT_EQ(scores.auc, 0.875);
   EXPECT_FALSE(scores.rmse);
   GCN_EXPECT_ERROR(score({1, 2, {NAN, NAN}}, {.classes = {0}}, std::vector{0}), InputError,
-                   "node 0");
+                   "example 0");
 }
 
 TEST(Metrics, ScoreLabelsAndValuesLeavingOutWhatIsMissing) {

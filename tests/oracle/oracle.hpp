@@ -44,39 +44,45 @@ double relative_error(std::span<const float> actual, std::span<const double> exp
 struct Parameters {
   std::vector<Table> weights;
   std::vector<std::vector<double>> biases;
+  std::vector<std::vector<double>> gains;
+  std::vector<std::vector<double>> means;
+  std::vector<std::vector<double>> variances;
 
   explicit Parameters(const std::vector<Layer>& layers);
-  /// Every number, layer by layer.
+  /// Every number that has a gradient, layer by layer.
   std::vector<double*> all();
 };
 
-/// What dropout multiplies an element of a layer's input by.
-using Mask = std::function<double(int layer, int node, int column)>;
+/// What is random in a step.
+struct Chance {
+  /// What dropout multiplies an element of a layer's input by. A row is a node or, after the
+  /// readout, an example; before that, row `node * samples + i` is in the i-th training sample.
+  std::function<double(int layer, int row, int column)> mask;
+  std::vector<std::pair<int, int>> drawn;  ///< For links.
+};
 
 /// Features are taken as they are, or row-normalised for Scale::kRow. Value targets are
-/// standardised over the training nodes.
+/// standardised over the training examples. Chebyshev needs its eigenvalue given.
 class Network {
  public:
-  Network(const Dataset& data, const Options& options);
+  Network(const Dataset& data, const Options& options) : data_(data), options_(options) {}
 
-  /// Each layer's output.
-  std::vector<Table> forward(const Parameters& parameters, const Mask& mask = {}) const;
-  double loss(const Table& logits, std::span<const std::int32_t> nodes,
+  /// Each layer's output for all examples, out of training.
+  std::vector<Table> forward(const Parameters& parameters) const;
+  /// `outputs` is the last layer's.
+  double loss(const Table& outputs, std::span<const std::int32_t> examples,
               Table* gradient = nullptr) const;
   /// The training loss with its penalty.
-  double objective(const Parameters& parameters, const Mask& mask) const;
-  Parameters gradient(const Parameters& parameters, const Mask& mask) const;
+  double objective(const Parameters& parameters, const Chance& chance) const;
+  /// Its means and variances are the batch's, the variances unbiased.
+  Parameters gradient(const Parameters& parameters, const Chance& chance) const;
 
  private:
-  Table masked(Table rows, int layer, const Mask& mask) const;
-  /// Each term's matrix, or its transpose, times the rows. Chebyshev needs its eigenvalue given.
-  std::vector<Table> filtered(const Table& rows, bool transposed) const;
-  double target(int node, int column) const;
+  double training_loss(const Table& outputs, const Chance& chance, Table* gradient) const;
+  double target(int example, int column) const;
 
   const Dataset& data_;
   const Options& options_;
-  Weights adjacency_;
-  Table features_;
 };
 
 class Adam {

@@ -1,9 +1,11 @@
 #include "tests/support/problems.hpp"
 
 #include <cmath>
+#include <utility>
 
-#include "host/data/random.hpp"
-#include "kernels/stage/dropout.hpp"
+#include "host/data/edges.hpp"
+#include "host/data/ring.hpp"
+#include "kernels/stage/pairs.hpp"
 
 namespace gcn::test {
 namespace {
@@ -52,6 +54,21 @@ Targets random_targets(const ProblemShape& shape, Random& random) {
   return targets;
 }
 
+Dataset with_examples(int count, ProblemShape shape) {
+  Dataset data = random_problem(shape);
+  Random random(2);
+  shape.graph.nodes = count;
+  data.targets = random_targets(shape, random);
+  data.split = {};
+  for (int example = 0; example < count; ++example) {
+    (example % 4 == 1   ? data.split.validation
+     : example % 8 == 6 ? data.split.test
+                        : data.split.train)
+        .push_back(example);
+  }
+  return data;
+}
+
 }  // namespace
 
 Matrix random_matrix(std::int64_t rows, std::int64_t columns, std::uint64_t seed) {
@@ -96,25 +113,79 @@ Dataset random_problem(const ProblemShape& shape, std::uint64_t seed) {
   return data;
 }
 
+Dataset random_graphs(int count, const ProblemShape& shape) {
+  Dataset data = with_examples(count, shape);
+  Graphs graphs;
+  std::vector<int> owners;
+  for (int index = 1; index <= count; ++index) {
+    // The first graph has one node, and each later one more than the last.
+    graphs.offsets.push_back(index + (shape.graph.nodes - count) * index * (index - 1) /
+                                         (count * (count - 1)));
+    owners.resize(graphs.offsets.back(), index - 1);
+  }
+  for (std::size_t edge = 0; edge < data.graph.sources.size(); ++edge) {
+    const int owner = owners[data.graph.sources[edge]];
+    const int first = graphs.offsets[owner];
+    data.graph.targets[edge] =
+        first + data.graph.targets[edge] % (graphs.offsets[owner + 1] - first);
+  }
+  data.examples = graphs;
+  return data;
+}
+
+Dataset random_samples(int count, const ProblemShape& shape) {
+  Dataset data = with_examples(count, shape);
+  Samples samples{random_matrix(count, shape.graph.nodes, 3)};
+  for (int sample = 0; sample < count; ++sample)
+    samples.values.row(sample)[sample % shape.outputs] += 4;
+  data.features = NoFeatures{};
+  data.examples = samples;
+  return data;
+}
+
 std::vector<Layer> random_layers(const std::vector<std::int64_t>& widths, bool bias, int terms) {
-  std::vector<Layer> layers;
+  std::vector<Layer> like;
   for (std::size_t i = 0; i + 1 < widths.size(); ++i) {
-    Layer layer{random_matrix(terms * widths[i], widths[i + 1], 10 + i),
-                random_matrix(bias ? 1 : 0, widths[i + 1], 20 + i).values};
+    like.push_back(
+        {{terms * widths[i], widths[i + 1]}, std::vector<float>(bias ? widths[i + 1] : 0)});
+  }
+  return random_layers(like);
+}
+
+std::vector<Layer> random_layers(const std::vector<Layer>& like) {
+  std::vector<Layer> layers = like;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    Layer& layer = layers[i];
+    layer.weight = random_matrix(layer.weight.rows, layer.weight.columns, 10 + i);
     for (float& weight : layer.weight.values)
       weight *= 2 / std::sqrt(static_cast<float>(layer.weight.rows));
-    for (float& value : layer.bias) value /= 10;
-    layers.push_back(layer);
+    std::uint64_t seed = 20 + i;
+    for (const auto vector : kLayerVectors) {
+      layer.*vector =
+          random_matrix(1, std::ssize(layer.*vector), std::exchange(seed, seed + 100)).values;
+      for (float& value : layer.*vector)
+        value = value / 10 + (vector == &Layer::gain || vector == &Layer::variance ? 1.0F : 0.0F);
+    }
   }
   return layers;
 }
 
-oracle::Mask mask_of(const RunOptions& run, int round) {
+oracle::Chance chance_of(const Dataset& data, const RunOptions& run, int round) {
   const Step step{run.seed, round, DropoutRate::of(run.input_dropout),
                   DropoutRate::of(run.dropout)};
-  return [step](int layer, int node, int column) {
-    return Dropout(step, layer).factor(element_key(node_key(node), column));
-  };
+  oracle::Chance chance{[step](int layer, int row, int column) {
+    return Dropout(step, layer).factor(element_key(node_key(row), column));
+  }};
+  if (data.task() != Task::kLink) return chance;
+  const std::int64_t nodes = data.graph.nodes;
+  const std::vector<std::int32_t> ring = ring_of(nodes);
+  for (int draw = 0; draw * nodes < std::ssize(linked_pairs(data.graph)); ++draw) {
+    for (int place = 0; place < nodes; ++place) {
+      chance.drawn.emplace_back(ring[place],
+                                ring[(place + ring_distance(step, draw, nodes)) % nodes]);
+    }
+  }
+  return chance;
 }
 
 Options quick_options(int epochs) {

@@ -34,11 +34,18 @@ struct ProblemShape {
 /// The features hint at the targets, so that there is something to learn. The last ten nodes test.
 Dataset random_problem(const ProblemShape& shape = {}, std::uint64_t seed = 1);
 
+/// The graph, as `count` graphs of uneven sizes. Each has a target.
+Dataset random_graphs(int count, const ProblemShape& shape = {});
+/// Likewise, `count` samples on the graph.
+Dataset random_samples(int count, const ProblemShape& shape = {});
+
 /// With biases that are not zero, unlike a fresh model's.
 std::vector<Layer> random_layers(const std::vector<std::int64_t>& widths, bool bias, int terms = 1);
+/// Likewise, with every vector that the layers of `like` have.
+std::vector<Layer> random_layers(const std::vector<Layer>& like);
 
-/// The library's dropout masks, which are an input to the oracle.
-oracle::Mask mask_of(const RunOptions& run, int round);
+/// The library's dropout masks and drawn pairs, which are an input to the oracle.
+oracle::Chance chance_of(const Dataset& data, const RunOptions& run, int round);
 
 /// Small, quick and with dropout on.
 Options quick_options(int epochs);

@@ -1,0 +1,56 @@
+// Other views of a data set's graph: its pairs of linked nodes, its supports and its parts.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "gcn/dataset.hpp"
+
+namespace gcn {
+
+/// Two nodes, the lower first.
+using NodePair = std::pair<std::int32_t, std::int32_t>;
+
+inline NodePair pair_of(std::int32_t one, std::int32_t other) {
+  return {std::min(one, other), std::max(one, other)};
+}
+
+/// The pairs of distinct nodes that an edge joins, sorted and each once.
+inline std::vector<NodePair> linked_pairs(const Graph& graph) {
+  std::vector<NodePair> pairs;
+  pairs.reserve(graph.sources.size());
+  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
+    if (graph.sources[edge] != graph.targets[edge])
+      pairs.push_back(pair_of(graph.sources[edge], graph.targets[edge]));
+  }
+  std::ranges::sort(pairs);
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  return pairs;
+}
+
+/// The nodes of some of the graphs.
+inline std::vector<std::int32_t> graphs_nodes(const Graphs& graphs,
+                                              std::span<const std::int32_t> chosen) {
+  std::vector<std::int32_t> nodes;
+  for (const std::int32_t graph : chosen) {
+    for (std::int32_t node = graphs.offsets[graph]; node < graphs.offsets[graph + 1]; ++node)
+      nodes.push_back(node);
+  }
+  return nodes;
+}
+
+/// Calls `use(graph, options)` with the graph and options whose normalised adjacency is the
+/// support.
+template <class Use>
+auto as_graph(const Support& support, const GraphOptions& options, const Use& use) {
+  if (const auto* graph = std::get_if<Graph>(&support.matrix)) return use(*graph, options);
+  const auto& matrix = std::get<SparseMatrix>(support.matrix);
+  Graph graph{matrix.rows, matrix.indices, {}, matrix.values};
+  for (std::int32_t row = 0; row < matrix.rows; ++row)
+    graph.targets.resize(matrix.offsets[row + 1], row);
+  return use(graph, GraphOptions{Norm::kNone, SelfLoops::kNone, true});
+}
+
+}  // namespace gcn
