@@ -225,9 +225,9 @@ TEST_P(ModelsOn, TrainFoldsTogetherAsTheyTrainAlone) {
     const std::vector<Split> folds = stratified_folds(data.targets, 3);
     const CrossValidation together = cross_validate(data, folds, options, runs, device());
     ASSERT_EQ(together.results.size(), 6);
-    if (together.summary.schedule == "resident") {
-      EXPECT_GE(together.summary.concurrent_runs, 4);
-    }
+    const int room =
+        Trainer(data, options, std::vector(6, options.run), device()).summary().concurrent_runs;
+    EXPECT_EQ(together.summary.concurrent_runs, room == 1 ? 1 : room / 2 * 2);
     for (int i = 0; i < 6; ++i) {
       data.split = folds[i / 2];
       options.run = runs[i % 2];
