@@ -1,5 +1,6 @@
 # Like gcn_cli, it leaves linking the library to the program.
-add_library(gcn_bench_lib STATIC bench.cpp measure.cpp operations.cpp training.cpp workload.cpp)
+add_library(gcn_bench_lib STATIC
+  bench.cpp comparison.cpp measure.cpp operations.cpp training.cpp workload.cpp)
 target_link_libraries(gcn_bench_lib PUBLIC gcn_cli)
 target_compile_options(gcn_bench_lib PRIVATE -O1)
 set_target_properties(gcn_bench_lib PROPERTIES UNITY_BUILD ON)

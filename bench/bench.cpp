@@ -12,9 +12,9 @@ namespace {
 void export_data(const cli::Settings& settings, cli::Console& console) {
   check_writable(settings.npz_copy, settings.overwrite);
   const cli::Inputs inputs =
-      cli::read_inputs(settings, Device({.kind = DeviceKind::kCpu}), console);
+      cli::read_training_inputs(settings, Device({.kind = DeviceKind::kCpu}), console);
   cli::JsonObject json = cli::introduce(inputs, console);
-  save_npz(settings.npz_copy, inputs.data, settings.options.graph, settings.overwrite);
+  save_npz(settings.npz_copy, inputs.data, inputs.options.graph, settings.overwrite);
   console.fact("Saved", settings.npz_copy.string());
   console.json(json.set("export", settings.npz_copy.string()));
 }

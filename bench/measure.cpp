@@ -11,10 +11,12 @@
 
 namespace gcn::bench {
 
-double median_ms(const std::function<double(int count)>& mean_ms) {
+Time median_time(const std::function<double(int count)>& mean_ms) {
   constexpr double kShortestGroupMs = 20;
   constexpr double kLongGroupMs = 500;
   constexpr int kMaxCount = 4096;
+  // One process cannot see how much clocks and memory placement differ between processes.
+  constexpr double kLeastNoise = 0.05;
 
   mean_ms(1);  // The first call may load code and touch new pages.
   int count = 1;
@@ -26,7 +28,9 @@ double median_ms(const std::function<double(int count)>& mean_ms) {
   const std::size_t groups = times[0] * count < kLongGroupMs ? 5 : 3;
   while (times.size() < groups) times.push_back(mean_ms(count));
   std::ranges::sort(times);
-  return times[groups / 2];
+  const std::size_t middle = groups / 2;
+  return {times[middle],
+          std::max(kLeastNoise * times[middle], times[middle + 1] - times[middle - 1])};
 }
 
 Device open_baseline(const Device& device) {

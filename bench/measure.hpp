@@ -12,9 +12,18 @@ namespace gcn::bench {
 
 inline constexpr std::string_view kCacheState = "warm";
 
+struct Time {
+  double ms = 0;
+  double noise_ms = 0;  ///< How far a repeat of the measurement may be off.
+
+  void add_to(cli::JsonObject& json, const std::string& key) const {
+    json.set(key, ms).set(key + "_noise", noise_ms);
+  }
+};
+
 /// `mean_ms(count)` runs the work `count` times and returns the mean time. This warms it up,
 /// finds a count that is long enough to time, and returns the median of several such groups.
-double median_ms(const std::function<double(int count)>& mean_ms);
+Time median_time(const std::function<double(int count)>& mean_ms);
 
 /// The same GPU on cuSPARSE and cuBLAS, in the same precision but with tf32 for bf16. Throws
 /// DeviceError for the CPU.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bench/benchmarks.hpp"
+#include "bench/comparison.hpp"
 #include "bench/measure.hpp"
 #include "bench/workload.hpp"
 #include "host/stopwatch.hpp"
@@ -22,12 +23,12 @@ constexpr std::array kOperations = {Operation{"spmm", spmm_workload},
 struct Timing {
   std::string name;
   std::int64_t width = 0;
-  double ms = 0;
+  Time time;
   std::optional<double> baseline_ms;
 };
 
-double time_pass(const Pass& pass, const Device& device) {
-  return median_ms([&](int count) {
+Time time_pass(const Pass& pass, const Device& device) {
+  return median_time([&](int count) {
     device.synchronize();
     const Stopwatch stopwatch;
     for (int call = 0; call < count; ++call) pass.enqueue();
@@ -57,11 +58,11 @@ std::array<Timing, 2> measure(const Operation& operation, const WorkloadShape& s
     // Rounding flips about that share of ReLU's decisions, each by a whole element's worth.
     compare(backward.name, ours.backward, theirs.backward,
             operation.prepare == layer_workload ? std::sqrt(limit) : limit);
-    forward.baseline_ms = time_pass(theirs.forward, *baseline);
-    backward.baseline_ms = time_pass(theirs.backward, *baseline);
+    forward.baseline_ms = time_pass(theirs.forward, *baseline).ms;
+    backward.baseline_ms = time_pass(theirs.backward, *baseline).ms;
   }
-  forward.ms = time_pass(ours.forward, device);
-  backward.ms = time_pass(ours.backward, device);
+  forward.time = time_pass(ours.forward, device);
+  backward.time = time_pass(ours.backward, device);
   return {forward, backward};
 }
 
@@ -69,7 +70,7 @@ std::array<Timing, 2> measure(const Operation& operation, const WorkloadShape& s
 double gigabytes_per_second(const Timing& timing, std::int64_t nodes, std::int64_t entries) {
   const double words = static_cast<double>(entries) * (2.0 + timing.width) +
                        static_cast<double>(nodes) * timing.width;
-  return words * sizeof(float) / timing.ms / 1e6;
+  return words * sizeof(float) / timing.time.ms / 1e6;
 }
 
 void report(const std::vector<Timing>& timings, std::int64_t nodes, std::int64_t entries,
@@ -79,15 +80,15 @@ void report(const std::vector<Timing>& timings, std::int64_t nodes, std::int64_t
   std::vector<cli::JsonObject> rows;
   for (const Timing& timing : timings) {
     const double bandwidth = gigabytes_per_second(timing, nodes, entries);
-    table.push_back({timing.name, std::to_string(timing.width), cli::time_text(timing.ms),
+    table.push_back({timing.name, std::to_string(timing.width), cli::time_text(timing.time.ms),
                      fmt::format("{:.1f}", bandwidth)});
     rows.emplace_back()
         .set("operation", timing.name)
         .set("width", timing.width)
-        .set("ms", timing.ms)
         .set("gb_per_s", bandwidth);
+    timing.time.add_to(rows.back(), "ms");
     if (!timing.baseline_ms) continue;
-    const double speedup = *timing.baseline_ms / timing.ms;
+    const double speedup = *timing.baseline_ms / timing.time.ms;
     table.back().insert(table.back().end(),
                         {cli::time_text(*timing.baseline_ms), fmt::format("{:.2f}", speedup)});
     rows.back().set("baseline_ms", *timing.baseline_ms).set("speedup", speedup);
@@ -106,15 +107,17 @@ void report(const std::vector<Timing>& timings, std::int64_t nodes, std::int64_t
 }  // namespace
 
 void time_operations(const cli::Settings& settings, cli::Console& console) {
+  const Comparison comparison(settings);
   const Device device = cli::open_device(settings, console);
   std::optional<Device> baseline;
   if (device.is_gpu() || settings.baseline) baseline = open_baseline(device);
-  const cli::Inputs inputs = cli::read_inputs(settings, device, console);
+  const cli::Inputs inputs = cli::read_training_inputs(settings, device, console);
   cli::JsonObject json = cli::introduce(inputs, console);
+  comparison.start(inputs, json);
   if (baseline) introduce_baseline(*baseline, json, console);
 
   const Graph& graph = inputs.data.graph;
-  const GraphOptions& options = settings.options.graph;
+  const GraphOptions& options = inputs.options.graph;
   const std::int64_t entries = Spmm(graph, 1, {options, Reuse::kOnce}, device).entries();
   std::vector<Timing> timings;
   for (const Operation& operation : kOperations) {
@@ -127,7 +130,7 @@ void time_operations(const cli::Settings& settings, cli::Console& console) {
     }
   }
   report(timings, graph.nodes, entries, json, console);
-  console.json(json);
+  comparison.finish(json, console);
 }
 
 }  // namespace gcn::bench

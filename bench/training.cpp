@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "bench/benchmarks.hpp"
+#include "bench/comparison.hpp"
 #include "bench/measure.hpp"
 #include "gcn/io/results.hpp"
 #include "host/cli/outcome_output.hpp"
@@ -20,8 +21,8 @@ struct Baseline {
   std::int64_t device_bytes = 0;
 };
 
-double step_ms(Trainer& trainer) {
-  return median_ms([&](int steps) { return trainer.time_step_ms(steps); });
+Time step_time(Trainer& trainer) {
+  return median_time([&](int steps) { return trainer.time_step_ms(steps); });
 }
 
 std::vector<float> losses(Trainer& trainer, const FitOptions& how) {
@@ -44,7 +45,7 @@ Baseline time_baseline(const cli::Inputs& inputs, Options options, const FitOpti
   Trainer unfused(inputs.data, options, device);
   const double difference = check_close("our losses and the baseline's", ours, losses(unfused, how),
                                         tolerance(inputs.device.options().precision));
-  return {step_ms(unfused), difference, unfused.summary().device_bytes};
+  return {step_time(unfused).ms, difference, unfused.summary().device_bytes};
 }
 
 void report_baseline(const Baseline& baseline, double our_step_ms, cli::JsonObject& json,
@@ -65,42 +66,45 @@ void report_baseline(const Baseline& baseline, double our_step_ms, cli::JsonObje
 
 void time_training(const cli::Settings& settings, cli::Console& console) {
   const cli::Experiment experiment(settings);
+  const Comparison comparison(settings);
   const Device device = cli::open_device(settings, console);
   std::optional<Device> baseline_device;
   if (settings.baseline) baseline_device = open_baseline(device);
-  const cli::Inputs inputs = cli::read_inputs(settings, device, console);
+  const cli::Inputs inputs = cli::read_training_inputs(settings, device, console);
   cli::JsonObject json = cli::introduce(inputs, console);
+  comparison.start(inputs, json);
   if (baseline_device) introduce_baseline(*baseline_device, json, console);
-  cli::print_split(inputs.data.split, console);
+  cli::print_split(inputs, console);
 
   cli::Outcome outcome = experiment.run(inputs, experiment.start(), console);
   if (!settings.history.empty()) save_history(settings.history, outcome.chosen, settings.overwrite);
   cli::print_outcome(outcome, inputs, console);
-  cli::add_outcome(json, outcome);
+  cli::add_outcome(json, outcome, inputs.data);
 
   const Options& options = outcome.ranking.front().combination.options;
   if (!outcome.trainer) outcome.trainer.emplace(inputs.data, options, device);
-  const double step = step_ms(*outcome.trainer);
-  const double inference =
-      median_ms([&](int passes) { return outcome.trainer->time_inference_ms(passes); });
+  const Time step = step_time(*outcome.trainer);
+  const Time inference =
+      median_time([&](int passes) { return outcome.trainer->time_inference_ms(passes); });
   outcome.trainer.reset();
   console.fact("Step", fmt::format("{} (forward, backward and Adam of one model; {} cache)",
-                                   time_text(step), kCacheState));
-  console.fact("Inference", time_text(inference) + " (all nodes)");
+                                   time_text(step.ms), kCacheState));
+  console.fact("Inference", fmt::format("{} (all {}s)", time_text(inference.ms),
+                                        example_noun(inputs.data.task())));
   console.fact("Memory",
                fmt::format("{} during a step, and {} more during set-up",
                            bytes_text(outcome.device_bytes), bytes_text(outcome.setup_bytes)));
-  json.set("step_ms", step)
-      .set("inference_ms", inference)
-      .set("cache", std::string(kCacheState))
+  step.add_to(json, "step_ms");
+  inference.add_to(json, "inference_ms");
+  json.set("cache", std::string(kCacheState))
       .set("peak_device_mib", cli::mebibytes(outcome.device_bytes))
       .set("setup_scratch_mib", cli::mebibytes(outcome.setup_bytes));
 
   if (baseline_device) {
-    report_baseline(time_baseline(inputs, options, experiment.start(), *baseline_device), step,
+    report_baseline(time_baseline(inputs, options, experiment.start(), *baseline_device), step.ms,
                     json, console);
   }
-  console.json(json);
+  comparison.finish(json, console);
 }
 
 }  // namespace gcn::bench

@@ -1,4 +1,5 @@
-// Training all the models that the settings ask for: each combination, with each seed.
+// Training all the models that the settings ask for: each combination, on each fold, with each
+// seed.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "gcn/trainer.hpp"
 #include "host/cli/inputs.hpp"
+#include "host/cli/statistics.hpp"
 #include "host/cli/sweep.hpp"
 
 namespace gcn::cli {
@@ -15,13 +17,16 @@ namespace gcn::cli {
 struct Trial {
   Combination combination;
   Summary summary;
-  std::vector<Scores> validation;  ///< One per run.
-  std::vector<Scores> test;
+  ScoreList validation;
+  ScoreList test;
 };
 
 struct Outcome {
   std::vector<Trial> ranking;  ///< Best mean validation score first.
   Result chosen;               ///< The first trial's run with the best validation score.
+  std::size_t chosen_fold = 0;
+  std::vector<Model> fold_models;  ///< With `--folds`: that trial's, with the chosen run's seed.
+  std::optional<Trial> no_graph;   ///< With samples: the best model that ignores the graph.
   std::vector<std::string> warnings;
   double setup_ms = 0;
   double train_ms = 0;
@@ -43,17 +48,7 @@ class Experiment {
 
  private:
   const Settings& settings_;
-  std::vector<Combination> combinations_;
   FitOptions start_;
 };
-
-struct Statistic {
-  double mean = 0;
-  double deviation = 0;  ///< The sample standard deviation; 0 for one run.
-};
-
-/// Empty where the score does not apply.
-std::optional<Statistic> statistic(std::span<const Scores> runs,
-                                   std::optional<double> Scores::* field);
 
 }  // namespace gcn::cli

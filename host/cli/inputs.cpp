@@ -2,21 +2,43 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "gcn/error.hpp"
 #include "gcn/io/advice.hpp"
 #include "gcn/io/names.hpp"
+#include "gcn/links.hpp"
+#include "host/cli/usage_checks.hpp"
 #include "host/stopwatch.hpp"
 
 namespace gcn::cli {
 namespace {
 
-void choose_split(const Settings& settings, Dataset& data) {
-  if (!settings.split_file.empty()) {
+void check_task(Task asked, const Dataset& data) {
+  const Task found = data.task();
+  if (asked == found || (asked == Task::kLink && found == Task::kNode)) return;
+  constexpr std::array kNeeds = {"one graph with no --samples",
+                                 "many graphs, in the TU or OGB layout", "--samples",
+                                 "one graph with no --samples"};
+  throw InputError(fmt::format("--task {} needs {}, and this data is about {}", name_of(asked),
+                               kNeeds.at(static_cast<std::size_t>(asked)),
+                               counted(data.example_count(), example_noun(found))));
+}
+
+void choose_split(const Settings& settings, Inputs& inputs) {
+  constexpr SplitShares kLinkShares = {85, 5, 10};
+  Dataset& data = inputs.data;
+  const std::uint64_t seed = settings.split_seed.value_or(settings.options.run.seed);
+  if (settings.task == Task::kLink) {
+    inputs.before_hold_out = std::move(data);
+    data =
+        hold_out_links(*inputs.before_hold_out, settings.split_shares.value_or(kLinkShares), seed);
+  } else if (settings.folds > 0) {
+    inputs.folds = stratified_folds(data.targets, settings.folds, seed);
+    data.split = inputs.folds.front();
+  } else if (!settings.split_file.empty()) {
     data.split = load_split(settings.split_file, data);
   } else if (settings.split_shares || data.split.empty()) {
-    data.split = stratified_split(data.targets, settings.split_shares.value_or(SplitShares()),
-                                  settings.split_seed.value_or(settings.options.run.seed));
+    data.split =
+        stratified_split(data.targets, settings.split_shares.value_or(SplitShares()), seed);
   }
 }
 
@@ -29,6 +51,17 @@ std::string targets_text(const Targets& targets) {
   if (targets.outputs() == 0) return "no labels";
   if (targets.kind == TargetKind::kClass) return counted(targets.outputs(), "class");
   return counted(targets.outputs(), targets.kind == TargetKind::kValue ? "target value" : "label");
+}
+
+std::string content_text(const Dataset& data) {
+  const Task task = data.task();
+  std::string text = counted(data.graph.nodes, "node");
+  if (task == Task::kGraph || task == Task::kSample) {
+    text = fmt::format("{}, {}", counted(data.example_count(), example_noun(task)), text);
+  }
+  if (!data.supports.empty()) text += ", " + counted(std::ssize(data.supports), "support");
+  if (task != Task::kSample) text += ", " + features_text(data);
+  return task == Task::kLink ? text : fmt::format("{}, {}", text, targets_text(data.targets));
 }
 
 }  // namespace
@@ -49,7 +82,6 @@ Inputs read_inputs(const Settings& settings, const Device& device, Console& cons
   const Stopwatch stopwatch;
   Dataset data =
       settings.data.empty() ? load_files(settings.files, load) : load_dataset(settings.data, load);
-  choose_split(settings, data);
   const double load_ms = stopwatch.milliseconds();
 
   console.clear_progress();
@@ -57,40 +89,56 @@ Inputs read_inputs(const Settings& settings, const Device& device, Console& cons
   return {device, std::move(data), load_ms};
 }
 
-Options options_for(const Settings& settings, const Dataset& data) {
-  Options options = settings.options;
-  if (settings.balance_classes)
-    options.class_weights = balanced_class_weights(data.targets, data.split);
-  return options;
-}
-
-int default_embedding_layer(const Model& model) {
-  return std::max(0, static_cast<int>(model.layers.size()) - 2);
+Inputs read_training_inputs(const Settings& settings, const Device& device, Console& console) {
+  Inputs inputs = read_inputs(settings, device, console);
+  const Dataset& data = inputs.data;
+  const Task task = settings.task.value_or(data.task());
+  check_task(task, data);
+  check_suits(settings, task);
+  const Stopwatch stopwatch;
+  choose_split(settings, inputs);
+  inputs.load_ms += stopwatch.milliseconds();
+  inputs.options = options_for(settings, task);
+  if (settings.balance_classes) {
+    inputs.options.class_weights = balanced_class_weights(data.targets, data.split);
+  }
+  return inputs;
 }
 
 JsonObject introduce(const Inputs& inputs, Console& console) {
   const Dataset& data = inputs.data;
   const std::string precision(name_of(inputs.device.options().precision));
   console.fact("Device", fmt::format("{}, {}", inputs.device.name(), precision));
-  console.fact("Data", fmt::format("{}{}: {} nodes, {}, {}", data.name,
-                                   data.generated ? " (generated, not real data)" : "",
-                                   count_text(data.graph.nodes), features_text(data),
-                                   targets_text(data.targets)));
-  return JsonObject()
-      .set("dataset", data.name)
+  console.fact(
+      "Data", fmt::format("{}{}: {}", data.name,
+                          data.generated ? " (generated, not real data)" : "", content_text(data)));
+  JsonObject json;
+  json.set("dataset", data.name)
       .set("generated", data.generated)
       .set("notes", data.notes)
+      .set("task", std::string(name_of(data.task())))
       .set("device", inputs.device.name())
       .set("precision", precision)
       .set("nodes", data.graph.nodes)
+      .set("graphs", data.task() == Task::kGraph ? data.example_count() : 1)
+      .set("samples", data.task() == Task::kSample ? data.example_count() : 0)
+      .set("supports", std::ssize(data.supports))
       .set("load_ms", inputs.load_ms);
+  return json;
 }
 
-void print_split(const Split& split, Console& console) {
-  console.fact(
-      "Split",
-      fmt::format("{} training, {} validation, {} test", count_text(std::ssize(split.train)),
-                  count_text(std::ssize(split.validation)), count_text(std::ssize(split.test))));
+void print_split(const Inputs& inputs, Console& console) {
+  const Split& split = inputs.data.split;
+  const std::string held_out =
+      fmt::format("{} validation, {} test", count_text(std::ssize(split.validation)),
+                  count_text(std::ssize(split.test)));
+  if (inputs.data.task() == Task::kLink) {
+    return console.fact("Split", held_out + " pairs; half are links, taken out of the graph");
+  }
+  const std::string folds =
+      inputs.folds.empty() ? "" : fmt::format("{} folds; the first has ", inputs.folds.size());
+  console.fact("Split", fmt::format("{}{} training, {}", folds, count_text(std::ssize(split.train)),
+                                    held_out));
 }
 
 }  // namespace gcn::cli

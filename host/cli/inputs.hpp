@@ -9,23 +9,25 @@ namespace gcn::cli {
 
 struct Inputs {
   Device device;
-  Dataset data;
+  Dataset data;  ///< It has a split if it has labels: with `--folds`, the first.
   double load_ms = 0;
+  std::vector<Split> folds;
+  std::optional<Dataset> before_hold_out;  ///< With `--task link`.
+  Options options;                         ///< For the data's task, with class weights worked out.
+
+  /// The data with every edge that was read.
+  const Dataset& as_read() const { return before_hold_out ? *before_hold_out : data; }
 };
 
 /// Says why `auto` chose the device, before the data is read, so that a missing GPU shows at once.
 Device open_device(const Settings& settings, Console& console);
-/// Passes on the reader's notes. The data has a split if it has labels.
+/// The data alone. Passes on the reader's notes.
 Inputs read_inputs(const Settings& settings, const Device& device, Console& console);
-
-/// The settings' options, with balanced class weights worked out.
-Options options_for(const Settings& settings, const Dataset& data);
-
-/// The last hidden layer, or the only layer.
-int default_embedding_layer(const Model& model);
+/// Also with its task, its splits and the options that follow from them.
+Inputs read_training_inputs(const Settings& settings, const Device& device, Console& console);
 
 /// Prints which data and device a result is about, and starts its JSON with the same.
 JsonObject introduce(const Inputs& inputs, Console& console);
-void print_split(const Split& split, Console& console);
+void print_split(const Inputs& inputs, Console& console);
 
 }  // namespace gcn::cli

@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "gcn/io/names.hpp"
 #include "gcn/trainer.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/inputs.hpp"
+#include "host/data/names.hpp"
 
 namespace gcn::cli {
 namespace {
@@ -18,6 +20,11 @@ std::string first_names(const std::vector<std::string>& names) {
     text += fmt::format("{}{:.40}", index == 0 ? "" : ", ", names[index]);
   }
   return names.size() > kShown ? fmt::format("{}, ... {:.40}", text, names.back()) : text;
+}
+
+// Such as "train_nodes" or "train_graphs".
+std::string examples_key(std::string_view prefix, const Dataset& data) {
+  return fmt::format("{}{}s", prefix, example_noun(data.task()));
 }
 
 void show_graph(const DataFacts& facts, const Dataset& data, bool directed, JsonObject& json,
@@ -35,8 +42,7 @@ void show_graph(const DataFacts& facts, const Dataset& data, bool directed, Json
       fmt::format("least {}, median {}, mean {:.1f}, 99th percentile {}, most {}", degree.min,
                   degree.median, degree.mean, degree.percentile_99, degree.max));
   console.fact("Isolated", counted(facts.isolated, "node"));
-  json.set("graphs", facts.graphs)
-      .set("edges", facts.edges)
+  json.set("edges", facts.edges)
       .set("directed", directed)
       .set("weighted", facts.weighted)
       .set("repeated_edges", facts.repeats)
@@ -50,9 +56,32 @@ void show_graph(const DataFacts& facts, const Dataset& data, bool directed, Json
       .set("max_degree", degree.max);
 }
 
+void show_parts(const Dataset& data, JsonObject& json, Console& console) {
+  if (const auto* graphs = std::get_if<Graphs>(&data.examples)) {
+    std::vector<std::int64_t> sizes(graphs->offsets.size());
+    std::adjacent_difference(graphs->offsets.begin(), graphs->offsets.end(), sizes.begin());
+    sizes.erase(sizes.begin());
+    std::ranges::sort(sizes);
+    if (sizes.empty()) return;
+    console.fact("Graphs",
+                 fmt::format("{}, with {} to {} nodes, median {}", count_text(std::ssize(sizes)),
+                             sizes.front(), sizes.back(), sizes[sizes.size() / 2]));
+  } else if (data.task() == Task::kSample) {
+    console.fact("Samples", count_text(data.example_count()) + ", each with a value per node");
+  }
+  if (!data.example_ids.empty()) console.fact("", first_names(data.example_ids));
+
+  if (data.supports.empty()) return;
+  std::vector<std::string> names;
+  for (const Support& support : data.supports) names.push_back(support.name);
+  console.fact("Supports", first_names(names));
+  json.set("support_names", names);
+}
+
 void show_features(const DataFacts& facts, const Dataset& data, JsonObject& json,
                    Console& console) {
   json.set("features", facts.features);
+  if (data.task() == Task::kSample) return;
   if (facts.features == 0)
     return console.fact("Features", "none, so the model learns a row of weights per node");
   console.fact("Features", fmt::format("{}, with {:.3g}% of values not zero",
@@ -61,15 +90,14 @@ void show_features(const DataFacts& facts, const Dataset& data, JsonObject& json
   json.set("feature_density", facts.feature_density);
 }
 
-void show_classes(const DataFacts& facts, const Targets& targets, JsonObject& json,
-                  Console& console) {
+void show_classes(const DataFacts& facts, const Dataset& data, JsonObject& json, Console& console) {
   constexpr std::size_t kShown = 50;
-  std::vector<std::vector<std::string>> table = {{"Class", "Nodes", "Share"}};
+  std::vector<std::vector<std::string>> table = {{"Class", "Count", "Share"}};
   std::vector<JsonObject> rows;
   for (std::size_t index = 0; index < facts.class_sizes.size(); ++index) {
-    const std::string name = targets.names.empty() ? std::to_string(index) : targets.names[index];
+    const std::string name = name_or_number(data.targets.names, static_cast<std::int64_t>(index));
     const std::int64_t size = facts.class_sizes[index];
-    rows.emplace_back().set("name", name).set("nodes", size);
+    rows.emplace_back().set("name", name).set(examples_key("", data), size);
     if (index >= kShown) continue;
     table.push_back(
         {name, count_text(size), fmt::format("{:.1f}%", 100.0 * size / facts.labelled)});
@@ -81,17 +109,16 @@ void show_classes(const DataFacts& facts, const Targets& targets, JsonObject& js
   json.set("class_sizes", std::move(rows));
 }
 
-void show_training(const Settings& settings, const Inputs& inputs, JsonObject& json,
-                   Console& console) {
+void show_training(const Inputs& inputs, JsonObject& json, Console& console) {
   const Dataset& data = inputs.data;
-  print_split(data.split, console);
-  const Summary plan = Trainer::estimate(data, options_for(settings, data), inputs.device);
+  print_split(inputs, console);
+  const Summary plan = Trainer::estimate(data, inputs.options, inputs.device);
   console.fact("Memory", fmt::format("{} to train {} parameters, and {} more during set-up",
                                      bytes_text(plan.device_bytes), count_text(plan.parameters),
                                      bytes_text(plan.setup_bytes)));
-  json.set("train_nodes", std::ssize(data.split.train))
-      .set("validation_nodes", std::ssize(data.split.validation))
-      .set("test_nodes", std::ssize(data.split.test))
+  json.set(examples_key("train_", data), std::ssize(data.split.train))
+      .set(examples_key("validation_", data), std::ssize(data.split.validation))
+      .set(examples_key("test_", data), std::ssize(data.split.test))
       .set("entries", plan.entries)
       .set("parameters", plan.parameters)
       .set("peak_device_mib", mebibytes(plan.device_bytes))
@@ -101,24 +128,27 @@ void show_training(const Settings& settings, const Inputs& inputs, JsonObject& j
 }  // namespace
 
 void run_inspect(const Settings& settings, Console& console) {
-  const Inputs inputs = read_inputs(settings, open_device(settings, console), console);
-  const Dataset& data = inputs.data;
-  const DataFacts facts = inspect(data, settings.options.graph);
+  const Inputs inputs = read_training_inputs(settings, open_device(settings, console), console);
+  const Dataset& data = inputs.as_read();
+  const DataFacts facts = inspect(data, inputs.options.graph);
   JsonObject json = introduce(inputs, console);
-  show_graph(facts, data, settings.options.graph.directed, json, console);
+  show_graph(facts, data, inputs.options.graph.directed, json, console);
+  show_parts(data, json, console);
   show_features(facts, data, json, console);
 
-  json.set("classes", facts.classes).set("labelled_nodes", facts.labelled);
-  if (facts.labelled == 0) {
-    console.fact("Labels", "none, so there is nothing to train on");
+  json.set("classes", facts.classes).set(examples_key("labelled_", data), facts.labelled);
+  if (inputs.data.task() == Task::kLink) {
+    show_training(inputs, json, console);
+  } else if (facts.labelled == 0) {
+    console.fact("Labels", "none, so there is nothing to train on but --task link");
   } else {
     const std::string target(name_of(data.targets.kind));
     console.fact("Labels", fmt::format("on {}, read as --target {}",
-                                       counted(facts.labelled, "node"), target));
+                                       counted(facts.labelled, example_noun(data.task())), target));
     if (data.targets.kind == TargetKind::kValue) console.fact("", first_names(data.targets.names));
     json.set("target", target);
-    show_training(settings, inputs, json, console);
-    if (!facts.class_sizes.empty()) show_classes(facts, data.targets, json, console);
+    show_training(inputs, json, console);
+    if (!facts.class_sizes.empty()) show_classes(facts, data, json, console);
   }
   console.json(json);
 }

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gcn/error.hpp"
+
 namespace gcn::cli {
 
 // The JSON library finds this by the type of its argument.
@@ -22,6 +24,23 @@ std::string JsonObject::dump() const {
   return nlohmann::ordered_json(*this).dump(2, ' ', false,
                                             nlohmann::json::error_handler_t::replace) +
          '\n';
+}
+
+Texts flatten_json(const std::string& document) {
+  constexpr int kMaxDepth = 16;  // Flattening recurses.
+  const auto check_depth = [](int depth, auto /*event*/, const auto& /*value*/) {
+    if (depth > kMaxDepth) throw InputError("it is nested too deeply");
+    return true;
+  };
+  const auto tree = nlohmann::ordered_json::parse(document, check_depth, false);
+  if (!tree.is_object()) throw InputError("it is not a JSON object");
+  Texts texts;
+  const nlohmann::ordered_json flat = tree.flatten();
+  for (const auto& entry : flat.items()) {
+    const auto& value = entry.value();
+    texts[entry.key()] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  return texts;
 }
 
 }  // namespace gcn::cli

@@ -58,13 +58,10 @@ std::int64_t byte_count(Text value) {
 void set_data(Settings& s, Text value) {
   if (!s.data.empty()) throw UsageError("the data is named twice");
   s.data = nonempty(value);
-  s.options = preset(default_preset(value));
 }
 
-void set_edges(Settings& s, Text value) {
-  if (!s.data.empty()) throw UsageError(fmt::format("the data is already named: {}", s.data));
-  s.files.edges = nonempty(value);
-  s.options = preset(Preset::kStandard);
+void set_supports(Settings& s, Text value) {
+  for (const Text file : split(value, ",")) s.files.supports.emplace_back(nonempty(file));
 }
 
 void set_split(Settings& s, Text value) {
@@ -100,17 +97,25 @@ void set_class_weights(Settings& s, Text value) {
 
 Rows data_options() {
   return {
-      only(kPredict, {"MODEL", "FILE", "A model that gcn train saved",
+      only(kPredict, {"MODEL", "FILE", "A model that gcn train saved, or GCNConv weights from PyG",
                       [](Settings& s, Text v) { s.model = nonempty(v); }}),
       {"DATA", "TEXT", "A name (demo, cora, planetoid/cora, ...), a folder, an archive or a file",
        set_data},
       {"--dataset", "DATA", "The same as DATA", set_data},
-      {"--edges", "FILE", "Instead of DATA: an edge list, Matrix Market or GML file", set_edges},
+      {"--edges", "FILE", "Instead of DATA: an edge list, Matrix Market or GML file",
+       [](Settings& s, Text v) { s.files.edges = nonempty(v); }},
+      {"--supports", "FILE,FILE,...",
+       "Instead of --edges: several edge files, each with weights of its own", set_supports},
+      {"--relation-column", "COLUMN",
+       "A column of the edge file; each of its values gives a support",
+       [](Settings& s, Text v) { s.load.relation_column = nonempty(v); }},
       {"--features", "FILE", "With --edges: a row of features per node",
        [](Settings& s, Text v) { s.files.features = nonempty(v); }},
-      {"--labels", "FILE", "With --edges: the labels of some or all nodes",
+      {"--samples", "FILE", "With --edges: a row per sample and a column per node",
+       [](Settings& s, Text v) { s.files.samples = nonempty(v); }},
+      {"--labels", "FILE", "With --edges: the labels of some or all nodes or samples",
        [](Settings& s, Text v) { s.files.labels = nonempty(v); }},
-      {"--id-column", "COLUMN", "The tables' column of node ids: a name, or a position from 1",
+      {"--id-column", "COLUMN", "The tables' column of ids: a name, or a position from 1",
        [](Settings& s, Text v) { s.load.id_column = nonempty(v); }},
       {"--label-column", "COLUMN,...", "The column or columns to predict",
        [](Settings& s, Text v) { s.load.label_column = nonempty(v); }},
@@ -131,14 +136,23 @@ Rows data_options() {
        [](Settings& s, Text v) { s.load.mirror = nonempty(v); }},
       {"--data-dir", "DIR", "Where to look for named data, before $GCN_DATA_DIR and the cache",
        [](Settings& s, Text v) { s.load.data_dir = nonempty(v); }},
-      only(kPlanners,
-           {"--split", "60/20/20|FILE",
-            "Training, validation and test nodes; by default the data's own, else 60/20/20",
-            set_split}),
-      only(kPlanners, {"--split-seed", "N", "Seeds a random split; by default --seed",
-                       [](Settings& s, Text v) { s.split_seed = number<std::uint64_t>(v, 0); }}),
-      only(kPlanners, {"--split-index", "I", "Which of the data's own splits to use, from 0",
-                       [](Settings& s, Text v) { s.load.split_index = number(v, 0); }}),
+  };
+}
+
+Rows task_options() {
+  return {
+      pick("--task", kNames<Task>, "What gets a prediction; the data decides, apart from link",
+           [](Settings& s) { return &s.task; }),
+      {"--split", "60/20/20|FILE",
+       "Training, validation and test; by default the data's own, else 60/20/20, and 85/5/10 for "
+       "links",
+       set_split},
+      {"--folds", "K", "Instead of one split: cross-validate on K stratified folds",
+       [](Settings& s, Text v) { s.folds = number(v, 2, kMaxFolds); }},
+      {"--split-seed", "N", "Seeds a random split or the folds; by default --seed",
+       [](Settings& s, Text v) { s.split_seed = number<std::uint64_t>(v, 0); }},
+      {"--split-index", "I", "Which of the data's own splits to use, from 0",
+       [](Settings& s, Text v) { s.load.split_index = number(v, 0); }},
   };
 }
 
@@ -156,7 +170,7 @@ Rows preset_options() {
       {"--preset", alternatives(kNames<Preset>),
        "Defaults for the options below: keras for cora, paper for demo and planetoid/*, else "
        "standard",
-       [](Settings& s, Text v) { s.options = preset(choice(v, kNames<Preset>)); }},
+       [](Settings& s, Text v) { s.preset = choice(v, kNames<Preset>); }},
       {"--directed", "", "Edge 'a b' sends a message from a to b only",
        [](Settings& s, Text) { s.options.graph.directed = true; }},
       {"--class-weights", "balanced|W,W,...",
@@ -170,6 +184,16 @@ Rows sweepable_options() {
       {"--hidden", "N,N,...|none", "The hidden layers' widths", set_hidden},
       pick("--activation", kNames<Activation>, "After each hidden layer",
            [](Settings& s) { return &s.options.model.activation; }),
+      pick("--normalization", kNames<Normalization>, "Of each hidden layer's sums",
+           [](Settings& s) { return &s.options.model.normalization; }),
+      {"--residual", "", "Hidden layers add their input, where the widths agree",
+       [](Settings& s, Text v) { s.options.model.residual = choice(v, kYesNo); }},
+      {"--dense-first", "N", "The first N layers ignore the graph",
+       [](Settings& s, Text v) { s.options.model.dense_first = number(v, 0, kMaxLayers); }},
+      {"--dense-last", "N", "Likewise the last N, with the output layer; they follow the readout",
+       [](Settings& s, Text v) { s.options.model.dense_last = number(v, 0, kMaxLayers); }},
+      pick("--readout", kNames<Readout>, "How a graph's or a sample's nodes become one row",
+           [](Settings& s) { return &s.options.model.readout; }),
       pick("--filter", kNames<Filter>, "Kipf and Welling's filter, or a Chebyshev polynomial",
            [](Settings& s) { return &s.options.model.filter; }),
       {"--degree", "K", "Of the Chebyshev filter, which has K + 1 terms; 2 by default",
@@ -202,6 +226,19 @@ Rows sweepable_options() {
       pick("--stop-rule", kNames<StopRule>, "What counts as progress, and which weights are kept",
            [](Settings& s) { return &s.options.run.stop_rule; }),
   };
+}
+
+Rows pyg_options(const Rows& table) {
+  constexpr auto kShared = std::to_array<Text>(
+      {"--directed", "--activation", "--scale", "--norm", "--self-loops", "--repeats"});
+  Rows rows = {{"--undirected", "", "Edges go both ways and count once, as after to_undirected",
+                [](Settings& s, Text) {
+                  s.options.graph.directed = false;
+                  s.options.graph.repeats = Repeats::kOnce;
+                }}};
+  for (const Text name : kShared)
+    rows.push_back(only(kPredict, *std::ranges::find(table, name, &Option::name)));
+  return rows;
 }
 
 Rows run_options() {
@@ -244,6 +281,8 @@ Rows benchmark_options() {
        [](Settings& s, Text) { s.operations = true; }},
       {"--widths", "N,N,...", "For --ops; 16,64,256 by default",
        [](Settings& s, Text v) { s.widths = numbers<std::int64_t>(v, ",", 1, kMaxWidth); }},
+      {"--compare", "OLD.json", "Fail on a loss of speed or accuracy since an earlier --json",
+       [](Settings& s, Text v) { s.earlier_json = nonempty(v); }},
       {"--export", "FILE.npz", "Instead of training, save the data and its split for the peers",
        [](Settings& s, Text v) { s.npz_copy = nonempty(v); }},
   };
@@ -255,7 +294,10 @@ Rows output_options() {
       only(kTrain,
            {"--out", "DIR", "The folder for the model and the results (required)", set_out}),
       only(kPredict, {"--out", "FILE.csv", "The predictions (required)", set_out}),
-      only(kPredict, {"--embeddings", "FILE.npy|.csv", "Also save a layer's output for every node",
+      only(kTrain | kPredict,
+           {"--top", "K", "How many missing links to write; 100 by default",
+            [](Settings& s, Text v) { s.top_links = number<std::int64_t>(v, 1); }}),
+      only(kPredict, {"--embeddings", "FILE.npy|.csv", "Also save a layer's output",
                       [](Settings& s, Text v) { s.embeddings = nonempty(v); }}),
       only(kPredict, {"--layer", "I", "Which layer, from 0; by default the last hidden one",
                       [](Settings& s, Text v) { s.layer = number(v, 0, kMaxLayers); }}),
@@ -280,17 +322,15 @@ Rows build_table() {
   };
   add("Data", kAll, data_options());
   add("Generated data (demo, arxiv-like, reddit-like, products-like)", kAll, generator_options());
+  add("Task and split", kPlanners, task_options());
   add("Model and training", kPlanners, preset_options());
   add("Model and training", kPlanners, sweepable_options(), true);
+  add(kPygGroup, kPredict, pyg_options(table));
   add("Runs", kTrainers, run_options());
   add("Device", kAll, device_options());
   add("Benchmarks", kBench, benchmark_options());
   add("Output", kAll, output_options());
   return table;
-}
-
-void require(bool condition, const char* message) {
-  if (!condition) throw UsageError(message);
 }
 
 }  // namespace
@@ -306,36 +346,6 @@ void Option::apply(Settings& settings, std::string_view value) const {
 const std::vector<Option>& option_table() {
   static const Rows table = build_table();
   return table;
-}
-
-Settings default_settings() { return {.options = preset(default_preset(kDefaultData))}; }
-
-void finish_settings(Settings& s, Commands command) {
-  const bool has_edges = !s.files.edges.empty();
-  const bool one_model = s.has_one_model();
-  const bool trains = !s.operations && s.npz_copy.empty();
-  require(has_edges || (s.files.features.empty() && s.files.labels.empty()),
-          "--features and --labels go with --edges");
-  require(command != kPredict || (!s.model.empty() && (has_edges || !s.data.empty())),
-          "give a MODEL, and DATA or --edges");
-  require((command & (kTrain | kPredict)) == 0 || !s.out.empty(), "--out is required");
-  require(s.embeddings.empty() || s.embeddings.extension() == ".npy" ||
-              s.embeddings.extension() == ".csv",
-          "--embeddings: the file's name must end in .npy or .csv");
-  require(s.embeddings.empty() || std::filesystem::absolute(s.embeddings).lexically_normal() !=
-                                      std::filesystem::absolute(s.out).lexically_normal(),
-          "--embeddings and --out name the same file");
-  const ModelOptions& model = s.options.model;
-  require(model.filter == Filter::kChebyshev || !s.sweep.empty() ||
-              (model.degree == ModelOptions().degree && model.largest_eigenvalue == 0),
-          "--degree and --largest-eigenvalue go with --filter chebyshev");
-  require(!s.layer || !s.embeddings.empty(), "--layer goes with --embeddings");
-  require(!s.resume || one_model, "--resume continues one model, so not --runs or --sweep");
-  require(!s.baseline || s.sweep.empty(), "--baseline times one setting, so not --sweep");
-  require(!s.operations || s.npz_copy.empty(), "give --ops or --export, not both");
-  require(trains || (one_model && s.history.empty() && s.initial_weights.empty()),
-          "--ops and --export do not train, so they take no --runs, --sweep, --history or --init");
-  if (!has_edges && s.data.empty()) s.data = kDefaultData;
 }
 
 }  // namespace gcn::cli

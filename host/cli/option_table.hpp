@@ -19,7 +19,7 @@ inline constexpr Commands kPredict = 8;
 
 struct Option {
   std::string name;        ///< With its dashes, or in capitals for a positional argument.
-  std::string value_name;  ///< Empty for a flag. Ends in "..." if it takes several values.
+  std::string value_name;  ///< Empty for a flag, whose value is "yes". Ends in "..." for several.
   std::string help;
   std::function<void(Settings&, std::string_view value)> set;
   Commands commands = 0;
@@ -30,14 +30,10 @@ struct Option {
   void apply(Settings& settings, std::string_view value) const;
 };
 
-/// Options are applied in this order, whatever their order on the command line: the data chooses
-/// a preset, `--preset` replaces that, and the rest override it.
+/// Options are applied in this order, whatever their order on the command line.
 const std::vector<Option>& option_table();
 
-/// Fills in what no option gave, and refuses options that do not go together.
-void finish_settings(Settings& settings, Commands command);
-
-/// The settings before any option.
-Settings default_settings();
+/// How a model from PyG was trained. `gcn predict` takes them for no other model.
+inline constexpr std::string_view kPygGroup = "For weights from PyG, which cannot say";
 
 }  // namespace gcn::cli

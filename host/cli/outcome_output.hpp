@@ -5,9 +5,10 @@
 
 namespace gcn::cli {
 
-/// The matrix, the schedule, and each layer's shape and parameters.
-void print_plan(const Summary& summary, const Options& options, Console& console);
 void print_outcome(const Outcome& outcome, const Inputs& inputs, Console& console);
-void add_outcome(JsonObject& json, const Outcome& outcome);
+void add_outcome(JsonObject& json, const Outcome& outcome, const Dataset& data);
+
+/// Sentences on what the chosen run alone does not show: the other folds, and the graph's gain.
+std::vector<std::string> remarks_on(const Outcome& outcome, const Dataset& data);
 
 }  // namespace gcn::cli

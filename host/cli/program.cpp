@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "host/cli/usage_checks.hpp"
+
 namespace gcn::cli {
 namespace {
 
@@ -29,14 +31,18 @@ void declare_options(CLI::App& app, Commands command) {
 }
 
 Settings read_settings(const CLI::App& app, Commands command) {
-  Settings settings = default_settings();
+  Settings settings;
   for (const Option& option : option_table()) {
     if ((option.commands & command) == 0) continue;
     for (const std::string& value : app.get_option(option.name)->reduced_results()) {
-      option.apply(settings, value);
+      settings.given.emplace_back(&option, option.value_name.empty() ? "yes" : value);
+      option.apply(settings, settings.given.back().second);
     }
   }
-  finish_settings(settings, command);
+  check_usage(settings, command);
+  if (settings.data.empty() && !settings.has_files()) {
+    settings.data = kDefaultData;
+  }
   return settings;
 }
 

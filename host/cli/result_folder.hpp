@@ -23,11 +23,14 @@ class ResultFolder {
   void save_checkpoint(const Checkpoint& checkpoint, const Job& job);
 
   /// Writes the model and all that follows from it, then removes the checkpoint.
-  void save_results(const Result& result, const Inputs& inputs, const JsonObject& metrics);
+  void save_results(const Outcome& outcome, const Inputs& inputs, const JsonObject& metrics);
 
  private:
+  void save_predictions_and_report(const Outcome& outcome, const Inputs& inputs) const;
+
   std::filesystem::path path_;
   std::filesystem::path history_copy_;
+  std::int64_t top_links_;
   Overwrite overwrite_;
   bool created_ = false;
   bool has_checkpoint_ = false;

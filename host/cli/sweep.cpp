@@ -22,8 +22,14 @@ const Option& sweepable_option(const std::string& name) {
 
 }  // namespace
 
-std::vector<Combination> expand_sweep(const Settings& settings) {
-  std::vector<Combination> combinations = {{.options = settings.options}};
+std::vector<Combination> expand_sweep(const Settings& settings, const Options& options) {
+  const auto check_count = [&](std::int64_t count) {
+    if (count * settings.models_per_combination() <= kMaxModels) return;
+    throw UsageError(
+        fmt::format("--sweep, --folds and --runs make more than {} models", kMaxModels));
+  };
+  check_count(1);
+  std::vector<Combination> combinations = {{.options = options}};
   std::set<std::string> names;
   for (const std::string_view axis : settings.sweep) {
     const std::vector<std::string_view> sides = split(axis, "=");
@@ -35,9 +41,7 @@ std::vector<Combination> expand_sweep(const Settings& settings) {
     if (!names.insert(name).second)
       throw UsageError(fmt::format("--sweep: {} is given twice", name));
     const std::vector<std::string_view> values = split(sides[1], ",");
-    if (std::ssize(combinations) * std::ssize(values) * settings.runs > kMaxModels) {
-      throw UsageError(fmt::format("--sweep and --runs make more than {} models", kMaxModels));
-    }
+    check_count(std::ssize(combinations) * std::ssize(values));
 
     std::vector<Combination> extended;
     for (const Combination& shorter : combinations) {

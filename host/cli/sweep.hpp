@@ -14,7 +14,7 @@ struct Combination {
   Options options;
 };
 
-/// The last name varies fastest. With no sweep, it is the settings' own options. Throws UsageError.
-std::vector<Combination> expand_sweep(const Settings& settings);
+/// The last name varies fastest. With no sweep, it is `options` alone. Throws UsageError.
+std::vector<Combination> expand_sweep(const Settings& settings, const Options& options);
 
 }  // namespace gcn::cli

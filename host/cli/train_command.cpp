@@ -51,12 +51,11 @@ void resume(FitOptions& how, const ResultFolder& folder, const Job& job, Console
 void run_train(const Settings& settings, Console& console) {
   ResultFolder folder(settings);
   const Experiment experiment(settings);
-  const Inputs inputs = read_inputs(settings, open_device(settings, console), console);
+  const Inputs inputs = read_training_inputs(settings, open_device(settings, console), console);
   JsonObject json = introduce(inputs, console);
-  print_split(inputs.data.split, console);
+  print_split(inputs, console);
 
-  const Options options = options_for(settings, inputs.data);
-  const Job job{inputs.data, options, settings.device.precision};
+  const Job job{inputs.data, inputs.options, settings.device.precision};
   FitOptions how = experiment.start();
   if (settings.resume) resume(how, folder, job, console);
   if (settings.has_one_model()) {
@@ -67,10 +66,13 @@ void run_train(const Settings& settings, Console& console) {
   outcome.trainer.reset();  // Predicting needs the device's memory.
 
   defer_interrupts();
-  add_outcome(json, outcome);
-  folder.save_results(outcome.chosen, inputs, json);
+  add_outcome(json, outcome, inputs.data);
+  folder.save_results(outcome, inputs, json);
   print_outcome(outcome, inputs, console);
-  console.fact("Saved", fmt::format("the model, predictions, history, metrics and report in {}",
+  const std::string_view predictions = inputs.data.task() == Task::kLink ? "likeliest missing links"
+                                       : settings.folds > 0 ? "its and the out-of-fold predictions"
+                                                            : "predictions";
+  console.fact("Saved", fmt::format("the model, {}, history, metrics and report in {}", predictions,
                                     settings.out.string()));
   console.json(json);
 }

@@ -21,14 +21,17 @@ const std::string kBench = "gcn_bench --graph-scale 0.25 --threads 1 --epochs 10
 TEST(MeasureTest, TheMedianIgnoresWarmUpAndOutliers) {
   const std::vector<double> times = {900, 30, 31, 400, 29, 32};
   std::size_t calls = 0;
-  EXPECT_EQ(bench::median_ms([&](int) { return times.at(calls++); }), 31);
+  const bench::Time time = bench::median_time([&](int) { return times.at(calls++); });
+  EXPECT_EQ(time.ms, 31);
+  EXPECT_EQ(time.noise_ms, 32 - 30);
+  EXPECT_DOUBLE_EQ(bench::median_time([](int) { return 100; }).noise_ms, 5);
 }
 
 TEST(MeasureTest, ShortWorkIsGroupedAndLongWorkIsRepeatedLittle) {
   std::vector<int> counts;
   const auto counts_for = [&](double ms) {
     counts.clear();
-    bench::median_ms([&](int count) { return counts.push_back(count), ms; });
+    bench::median_time([&](int count) { return counts.push_back(count), ms; });
     return counts;
   };
   EXPECT_THAT(counts_for(2), ElementsAre(1, 1, 4, 16, 16, 16, 16, 16));
@@ -149,6 +152,14 @@ TEST_F(BenchTest, BadUsageNamesItsCauseAndExitsWith2) {
            {"--sweep lr=1 lr=2", "twice"},
            {"--sweep lr=1,x", "--lr: 'x'"},
            {"--runs 100000 --sweep lr=1,2", "more than 100000 models"},
+           {"--runs 100000 --folds 2", "more than 100000 models"},
+           {"--folds 1", "--folds: '1'"},
+           {"--folds 5 --split 60/20/20", "makes its own splits"},
+           {"--task link --folds 5", "takes no --folds"},
+           {"--task edge", "node|graph|sample|link"},
+           {"--supports a.csv,", "empty"},
+           {"--edges e --samples s --features f", "take the place of --features"},
+           {"--sweep residual=maybe", "yes|no"},
            {"--ops --runs 2", "do not train"}}) {
     expect_failure("gcn_bench " + arguments, 2, message);
   }

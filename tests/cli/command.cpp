@@ -6,16 +6,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 namespace gcn::test {
-
-Json::Json(const std::string& document) {
-  const nlohmann::json flat = nlohmann::json::parse(document).flatten();
-  for (const auto& [key, value] : flat.get_ref<const nlohmann::json::object_t&>()) {
-    values_[key] = value.is_string() ? value.get<std::string>() : value.dump();
-  }
-}
 
 const std::string& Json::text(const std::string& key) const {
   if (!has(key)) throw std::out_of_range("the JSON has no " + key);

@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 #include <sys/types.h>
 
-#include <map>
 #include <string>
 
+#include "host/cli/json_object.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gcn::test {
@@ -14,14 +14,14 @@ namespace gcn::test {
 /// A JSON document's values as text, under pointers such as "/sweep/0/lr".
 class Json {
  public:
-  explicit Json(const std::string& document);
+  explicit Json(const std::string& document) : values_(cli::flatten_json(document)) {}
 
   bool has(const std::string& key) const { return values_.contains('/' + key); }
   const std::string& text(const std::string& key) const;
   double operator[](const std::string& key) const { return std::stod(text(key)); }
 
  private:
-  std::map<std::string, std::string> values_;
+  cli::Texts values_;
 };
 
 struct Finished {

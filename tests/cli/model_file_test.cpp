@@ -80,6 +80,44 @@ TEST_F(ModelFileTest, FilesOfVersion1StillOpenAndPredictTheSame) {
               ElementsAre(first_class(1), first_class(1.25F), first_class(2.25F)));
 }
 
+TEST_F(ModelFileTest, FilesOfVersion2StillOpenAndPredictTheSame) {
+  data = sample_data_v2();
+  options = sample_model_v2().options;
+  const Model model = load_model(kFixtures / "model-v2.safetensors");
+  EXPECT_TRUE(model == sample_model_v2());
+  EXPECT_TRUE(load_layers(kFixtures / "model-v2.safetensors") == model.layers);
+  EXPECT_TRUE(load_checkpoint(kFixtures / "checkpoint-v2.safetensors", job) ==
+              sample_checkpoint(model));
+  // Worked out in float64 with NumPy.
+  const Matrix p = predict(model, data, Device({.kind = DeviceKind::kCpu}));
+  EXPECT_THAT((std::vector{p.row(0)[0], p.row(1)[0]}),
+              ElementsAre(FloatNear(0.1834324F, 1e-5F), FloatNear(0.6497741F, 1e-5F)));
+}
+
+TEST_F(ModelFileTest, Version2IsWrittenOnlyWhereVersion1WouldMislead) {
+  const auto is_version_1 = [&](const Model& model) {
+    save_model(path("model"), model, Overwrite::kYes);
+    EXPECT_TRUE(load_model(path("model")) == model);
+    return read("model").find(R"("format_version":"1")") != std::string::npos;
+  };
+  EXPECT_TRUE(is_version_1(sample_model()));
+  EXPECT_FALSE(is_version_1(sample_model_v2()));
+  for (const auto change : std::vector<void (*)(Model&)>{
+           [](Model& m) { m.task = Task::kGraph; }, [](Model& m) { m.options.model.supports = 1; },
+           [](Model& m) { m.options.model.dense_first = 1; },
+           [](Model& m) { m.options.model.dense_last = 1; },
+           [](Model& m) { m.options.model.residual = true; },
+           [](Model& m) { m.options.model.activation = Activation::kElu; },
+           [](Model& m) {
+             m.options.model.normalization = Normalization::kLayer;
+             m.layers[0].gain = {1, 2};
+           }}) {
+    Model model = sample_model();
+    change(model);
+    EXPECT_FALSE(is_version_1(model));
+  }
+}
+
 TEST_F(ModelFileTest, AModelThatCouldNotBeLoadedIsNotSaved) {
   Model model = sample_model();
   model.layers[1].bias[0] = NAN;
@@ -102,6 +140,10 @@ TEST_F(ModelFileTest, ACheckpointRefusesAnotherJob) {
       [](Dataset& d) { d.features = NoFeatures(); },
       [](Dataset& d) { d.targets.classes[2] = 0; },
       [](Dataset& d) { std::swap(d.split.validation, d.split.test); },
+      [](Dataset& d) { d.examples = Graphs{{0, 3}}; },
+      [](Dataset& d) { d.examples = Samples{{1, 3, {1, 2, 3}}}; },
+      [](Dataset& d) { d.examples = Pairs{{0}, {2}}; },
+      [](Dataset& d) { d.supports = {{"cites", d.graph}}; },
       [](Dataset& d) { d.node_ids[0] = "A"; }};
   for (const auto change : changes) {
     Dataset other = data;
@@ -119,7 +161,7 @@ TEST_F(ModelFileTest, ACheckpointRefusesAnotherJob) {
 TEST_F(ModelFileTest, InitialWeightsNeedNoMetadata) {
   const auto file = with_tensors(tensor("0.weight", "1,2", "0,8"), 8);
   EXPECT_TRUE(load_layers(file) == (std::vector<Layer>{{{1, 2, {0, 0}}}}));
-  GCN_EXPECT_ERROR(load_model(file), InputError, "no gcn_cuda metadata");
+  GCN_EXPECT_ERROR(load_model(file), InputError, "can be given to --init");
 }
 
 TEST_F(ModelFileTest, WrongTensorsAreRefusedByName) {
@@ -150,11 +192,12 @@ TEST_F(ModelFileTest, WrongTensorsAreRefusedByName) {
 
 TEST_F(ModelFileTest, MetadataThatWouldBeMisreadIsRefused) {
   for (const auto& [before, after, message] : std::vector<std::array<const char*, 3>>{
-           {R"("format_version":"1")", R"("format_version":"2")", "format version 2"},
+           {R"("format_version":"1")", R"("format_version":"3")", "format version 3"},
+           {R"("format_version":"1")", R"("format_version":"2")", "is not valid"},
            {"identity", "gelu", "\"activation\" is not valid"},
            {R"(epochs\":7)", R"(epochs\":4294967303)", "\"epochs\" is not valid"},
            {R"(hidden\":[2])", R"(hidden\":[3])", "not as wide"},
-           {"[1.0,2.0]", "[1.0]", "1 scaling factors instead of 2"},
+           {"[1.0,2.0]", "[1.0]", "scales 1 features, but has 2"},
            {"[1.0,2.0]", "[1.0,1e300]", "\"feature_spread\" is not valid"},
            {R"("best_epoch":"1")", R"("best_epoch":"3")", "best epoch"}}) {
     const auto file = checkpoint_with(before, after);

@@ -89,5 +89,10 @@ TEST_F(RealDataTest, FacebookNeedsNoOptions) {
             0.947 - 0.015);
 }
 
+TEST_F(RealDataTest, ProteinsNeedNoOptionsButTheFolds) {
+  GCN_NEEDS_DATA("tu/PROTEINS.zip");
+  EXPECT_GE(run_json("gcn_bench tu/PROTEINS.zip --folds 3 --epochs 50")["test_accuracy"], 0.70);
+}
+
 }  // namespace
 }  // namespace gcn::test

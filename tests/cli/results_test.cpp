@@ -61,7 +61,7 @@ TEST_F(ResultsTest, PredictionsSuitEachKindOfTarget) {
   data.node_ids.clear();
   EXPECT_EQ(predictions_file(), "id,prediction\n0,-1.5\n1,0\n2,2\n");
   predictions.rows = 2;
-  GCN_EXPECT_ERROR(predictions_file(), InputError, "the graph has 3 nodes");
+  GCN_EXPECT_ERROR(predictions_file(), InputError, "the data has 3 nodes");
 }
 
 TEST_F(ResultsTest, TextStaysTextInASpreadsheet) {
@@ -94,6 +94,23 @@ TEST_F(ResultsTest, EmbeddingsAreCsvOrNumPy) {
   EXPECT_EQ(file.substr(0, 10), std::string("\x93NUMPY\x01\x00\x76\x00", 10));
   EXPECT_THAT(file, HasSubstr("{'descr': '<f4', 'fortran_order': False, 'shape': (3, 1, )}"));
   EXPECT_EQ(file.substr(127), std::string("\n\0\0\0\0\0\0\0\0\0\0\x80\x3f", 13));
+}
+
+TEST_F(ResultsTest, RowsAreNamedAfterGraphsOrPairs) {
+  data.examples = Graphs{{0, 2, 3}};
+  data.example_ids = {"ethane", "argon"};
+  predictions = {2, 2, {1, 0, 0, 1}};
+  EXPECT_THAT(predictions_file(), HasSubstr("\nethane,'=1+1,1,0\nargon,<script>,0,1\n"));
+  save_embeddings(path("nodes.csv"), data, {3, 1, {1, 2, 3}});
+  EXPECT_EQ(read("nodes.csv"), "id,graph,e0\na,ethane,1\nb,ethane,2\nc,argon,3\n");
+  save_embeddings(path("graphs.csv"), data, {2, 1, {1, 2}});
+  EXPECT_EQ(read("graphs.csv"), "id,e0\nethane,1\nargon,2\n");
+  GCN_EXPECT_ERROR(save_npz(path("copy.npz"), data), InputError, "a single undirected graph");
+
+  data.examples = Pairs{{0}, {2}};
+  data.node_ids[0] = "=a";
+  predictions = {1, 1, {0.25F}};
+  EXPECT_EQ(predictions_file(), "source,target,probability\n'=a,c,0.25\n");
 }
 
 TEST_F(ResultsTest, AnNpzCopyLoadsAsTheSameJob) {
@@ -142,6 +159,32 @@ TEST_F(ResultsTest, TheReportStaysSmallOnALargeJob) {
   EXPECT_LT(page.size(), 600'000);
   EXPECT_THAT(page, AllOf(HasSubstr("The 50 largest of 120 classes"), HasSubstr("3000 of the 5000"),
                           Not(HasSubstr(">Graph<")), Not(HasSubstr("nan"))));
+}
+
+TEST_F(ResultsTest, TheReportOnLinksStaysSmallAndRunsNothing) {
+  constexpr int kPairs = 100'000;
+  data.node_ids[0] = "<script>";
+  data.examples = Pairs{std::vector(kPairs, 0), std::vector(kPairs, 2)};
+  data.targets = {.kind = TargetKind::kMultilabel, .values = Matrix::zeros(kPairs, 1)};
+  data.split = {};
+  predictions = Matrix::zeros(kPairs, 1);
+  for (int pair = 0; pair < kPairs; ++pair) {
+    data.split.test.push_back(pair);
+    data.targets.values.values[pair] = pair < kPairs / 2 ? 0 : 1;
+    predictions.values[pair] = static_cast<float>(pair) / kPairs;
+  }
+  result.model.task = Task::kLink;
+  result.test.auc = 0.5;
+  const std::vector<std::string> remarks = {"<img>"};
+  const std::vector links(kPairs, Link{0, 2, 0.5F});
+  save_report(path("r.html"),
+              {data, data.split, result, predictions, {3, 1, {1, 2, 3}}, remarks, links});
+  const std::string page = read("r.html");
+  EXPECT_LT(page.size(), 50'000);
+  // The ranking is perfect, so the curve passes through the top left corner.
+  EXPECT_THAT(page, AllOf(HasSubstr(" 64.0,16.0 "), HasSubstr(">Missing links<"),
+                          HasSubstr("no better than chance"), Not(HasSubstr("<script")),
+                          Not(HasSubstr("<img"))));
 }
 
 TEST(AdviceTest, BalancedWeightsComeFromTheTrainingNodesAlone) {

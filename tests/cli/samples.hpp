@@ -1,5 +1,5 @@
-// The values that the files in data/ were saved from. Neither may change: they show that files of
-// format version 1 still open.
+// The values that the files in data/ were saved from. None may change: they show that files of each
+// format version still open.
 #pragma once
 
 #include <limits>
@@ -33,13 +33,47 @@ inline Model sample_model() {
           .input_names = sample_data().feature_names};
 }
 
-inline Checkpoint sample_checkpoint() {
-  const auto layers_times = [](float factor) {
-    std::vector<Layer> layers = sample_model().layers;
+/// The graphs a - b and c, with two supports.
+inline Dataset sample_data_v2() {
+  Dataset data = sample_data();
+  data.graph = {3, {0}, {1}};
+  data.examples = Graphs{{0, 2, 3}};
+  data.targets.classes = {0, 1};
+  data.split = {{0}, {1}};
+  data.supports = {{"bond", data.graph},
+                   {"self", SparseMatrix{3, 3, {0, 1, 2, 3}, {0, 1, 2}, {1, 1, 1}}}};
+  return data;
+}
+
+/// All that version 2 adds.
+inline Model sample_model_v2() {
+  return {
+      .options = {.model = {.hidden = {2, 2},
+                            .activation = Activation::kTanh,
+                            .scale = Scale::kNone,
+                            .dense_first = 1,
+                            .dense_last = 1,
+                            .residual = true,
+                            .normalization = Normalization::kBatch,
+                            .readout = Readout::kMax,
+                            .supports = 2}},
+      .layers = {{{2, 2, {0.5F, 0, 0, -0.25F}}, {0.1F, 0.2F}, {1, 2}, {1, -1}, {4, 16}},
+                 {{4, 2, {1, 0, 0, 1, 0, -1, 0.5F, 0}}, {0, -0.1F}, {0.5F, 1}, {0.2F, 0}, {1, 4}},
+                 {{2, 2, {1, 0, 0, 2}}, {0, 1}}},
+      .output_names = sample_data().targets.names,
+      .input_names = sample_data().feature_names,
+      .task = Task::kGraph,
+      .support_names = {"bond", "self"},
+      .category_features = 1};
+}
+
+inline Checkpoint sample_checkpoint(const Model& model = sample_model()) {
+  const auto layers_times = [&](float factor) {
+    std::vector<Layer> layers = model.layers;
     for (Layer& layer : layers) layer.weight.values[0] *= factor;
     return layers;
   };
-  return {sample_model(),
+  return {model,
           layers_times(0.1F),
           layers_times(0.01F),
           layers_times(0.9F),

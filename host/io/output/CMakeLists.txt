@@ -7,10 +7,11 @@ function(gcn_add_writers group)
 endfunction()
 
 gcn_add_writers(results
-  advice.cpp csv_writer.cpp fingerprint.cpp model_file.cpp npz_writer.cpp output_file.cpp tables.cpp)
+  advice.cpp csv_writer.cpp example_rows.cpp fingerprint.cpp layer_tensors.cpp model_file.cpp
+  npz_writer.cpp output_file.cpp pyg_weights.cpp tables.cpp)
 gcn_add_writers(report
-  report/charts.cpp report/class_cards.cpp report/html.cpp report/picture_cards.cpp
-  report/placement.cpp report/report.cpp)
+  report/charts.cpp report/class_cards.cpp report/html.cpp report/link_cards.cpp
+  report/picture_cards.cpp report/placement.cpp report/report.cpp report/summary_cards.cpp)
 
 # Optimising the JSON library further would only slow the build.
 target_sources(gcn_io_code PRIVATE model_metadata.cpp safetensors.cpp)

@@ -6,38 +6,40 @@
 #include <span>
 
 #include "gcn/error.hpp"
+#include "gcn/io/names.hpp"
 
 namespace gcn {
 namespace {
 
 using Part = std::span<const std::int32_t>;
 
-// Per class or label, the share of `nodes` that have it; per value, its mean.
-std::vector<double> means(const Targets& targets, Part nodes) {
+// Per class or label, the share of `examples` that have it; per value, its mean.
+std::vector<double> means(const Targets& targets, Part examples) {
   std::vector<double> sums(targets.outputs());
-  for (const std::int32_t node : nodes) {
-    if (node < 0 || !targets.is_labelled(node)) {
-      throw InputError(fmt::format("node {} is in the split but has no label", node));
+  for (const std::int32_t example : examples) {
+    if (example < 0 || !targets.is_labelled(example)) {
+      throw InputError(fmt::format("example {} is in the split but has no label", example));
     }
     if (targets.kind == TargetKind::kClass) {
-      sums.at(targets.classes[node]) += 1;
+      sums.at(targets.classes[example]) += 1;
     } else {
-      std::ranges::transform(sums, targets.values.row(node), sums.begin(), std::plus{});
+      std::ranges::transform(sums, targets.values.row(example), sums.begin(), std::plus{});
     }
   }
-  for (double& sum : sums) sum /= static_cast<double>(nodes.size());
+  for (double& sum : sums) sum /= static_cast<double>(examples.size());
   return sums;
 }
 
-// The scores on `nodes` of one answer for every node: what the training nodes have on average.
-Scores scores_of_guessing(const Targets& targets, Part train, Part nodes) {
+// The scores on `examples` of one answer for all: what the training examples have on average.
+Scores scores_of_guessing(const Targets& targets, Part train, Part examples) {
   const std::vector<double> guess = means(targets, train);
   if (targets.kind == TargetKind::kClass) {
-    return {.accuracy = means(targets, nodes)[std::ranges::max_element(guess) - guess.begin()]};
+    return {.accuracy = means(targets, examples)[std::ranges::max_element(guess) - guess.begin()]};
   }
   Matrix answers = Matrix::zeros(targets.values.rows, targets.values.columns);
-  for (const std::int32_t node : nodes) std::ranges::copy(guess, answers.row(node).begin());
-  return score(answers, targets, nodes);
+  for (const std::int32_t example : examples)
+    std::ranges::copy(guess, answers.row(example).begin());
+  return score(answers, targets, examples);
 }
 
 }  // namespace
@@ -61,16 +63,21 @@ std::vector<std::string> training_warnings(const Result& result, const Targets& 
                                            const Split& split) {
   std::vector<std::string> warnings;
   if (result.model_epoch == 0 && !result.history.empty()) {
-    warnings.emplace_back(
-        "no epoch did better on the validation nodes than the untrained model, so the result is "
-        "the untrained model");
+    warnings.push_back(fmt::format(
+        "no epoch did better on the validation {}s than the untrained model, so the result is "
+        "the untrained model",
+        example_noun(result.model.task)));
   }
   const bool has_test = !split.test.empty();
   const Part held_out = has_test ? split.test : split.validation;
-  if (held_out.empty() || split.train.empty()) return warnings;
-
   const std::string_view part = has_test ? "test" : "validation";
   const Scores& model = has_test ? result.test : result.validation;
+  if (result.model.task == Task::kLink && model.auc && *model.auc <= 0.5) {
+    warnings.push_back(fmt::format("the model ranks links no better than chance: {} AUC {:.4f}",
+                                   part, *model.auc));
+  }
+  if (held_out.empty() || split.train.empty()) return warnings;
+
   const Scores guess = scores_of_guessing(targets, split.train, held_out);
   constexpr double kRounding = 1e-9;
   if (model.accuracy && guess.accuracy && *model.accuracy <= *guess.accuracy + kRounding) {

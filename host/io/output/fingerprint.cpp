@@ -24,6 +24,28 @@ class Digest {
       mix(word);
     }
   }
+  void add(const SparseMatrix& matrix) {
+    add(matrix.offsets);
+    add(matrix.indices);
+    add(matrix.values);
+  }
+  void add(const std::vector<std::string>& names) {
+    add(std::array{std::int64_t{std::ssize(names)}});
+    for (const std::string& name : names) add(name);
+  }
+  void add(const Graph& graph) {
+    add(graph.sources);
+    add(graph.targets);
+    add(graph.weights);
+  }
+  // Adds nothing, so that such data keeps the digest that checkpoints of version 1 hold.
+  void add(const Nodes& /*nodes*/) {}
+  void add(const Graphs& graphs) { add(graphs.offsets); }
+  void add(const Samples& samples) { add(samples.values.values); }
+  void add(const Pairs& pairs) {
+    add(pairs.sources);
+    add(pairs.targets);
+  }
   std::string text() const { return fmt::format("{:016x}", state_); }
 
  private:
@@ -48,14 +70,16 @@ std::string fingerprint(const Dataset& data) {
   digest.add(data.graph.weights);
   digest.add(data.targets.values.values);
   if (const auto* dense = std::get_if<Matrix>(&data.features)) digest.add(dense->values);
-  if (const auto* sparse = std::get_if<SparseMatrix>(&data.features)) {
-    digest.add(sparse->offsets);
-    digest.add(sparse->indices);
-    digest.add(sparse->values);
-  }
+  if (const auto* sparse = std::get_if<SparseMatrix>(&data.features)) digest.add(*sparse);
   for (const auto* names : {&data.node_ids, &data.feature_names, &data.targets.names}) {
-    digest.add(std::array{std::int64_t{std::ssize(*names)}});
-    for (const std::string& name : *names) digest.add(name);
+    digest.add(*names);
+  }
+  const auto add = [&](const auto& part) { digest.add(part); };
+  std::visit(add, data.examples);
+  for (const Support& support : data.supports) {
+    digest.add(support.name);
+    digest.add(std::array{support.matrix.index()});
+    std::visit(add, support.matrix);
   }
   return digest.text();
 }

@@ -8,7 +8,7 @@
 namespace gcn::output {
 
 /// A digest of all that training reads, and of the names that the model keeps. It leaves out
-/// where the data came from. Checkpoints hold it, so its definition may never change.
+/// where the data came from. Checkpoints hold it, so no data may ever get another.
 std::string fingerprint(const Dataset& data);
 
 }  // namespace gcn::output

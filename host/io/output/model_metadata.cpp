@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -17,7 +18,36 @@ using nlohmann::json;
 
 constexpr std::string_view kFormat = "gcn_cuda";
 // Raise it when older releases would misread a file, and go on reading every earlier version.
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
+
+// Files of version 1 may lack these. Each then has its default.
+constexpr auto kOptionalKeys = std::to_array<std::string_view>(
+    {"filter", "degree", "largest-eigenvalue", "dense-first", "dense-last", "residual",
+     "normalization", "readout", "supports", "task", "support_names", "category_features"});
+
+bool may_lack(int version, std::string_view key) {
+  return version == 1 && std::ranges::count(kOptionalKeys, key) > 0;
+}
+
+// The lowest version whose readers compute the model rightly.
+int version_for(const Model& model) {
+  const ModelOptions& options = model.options.model;
+  const bool plain =
+      model.task == Task::kNode && options.supports == 0 && options.dense_first == 0 &&
+      options.dense_last == 0 && !options.residual &&
+      options.normalization == Normalization::kNone &&
+      (options.activation == Activation::kRelu || options.activation == Activation::kIdentity);
+  return plain ? 1 : 2;
+}
+
+int version_of(const Metadata& metadata) {
+  const std::string& text = metadata_entry(metadata, "format_version");
+  for (int version = 1; version <= kFormatVersion; ++version) {
+    if (text == std::to_string(version)) return version;
+  }
+  throw InputError(fmt::format("it has format version {:.16}, and this release reads up to {}",
+                               text, kFormatVersion));
+}
 
 // The keys are the commands' option names.
 template <class SomeOptions, class Visit>
@@ -33,6 +63,12 @@ void for_each_option(SomeOptions& options, Visit visit) {
   visit("filter", options.model.filter);
   visit("degree", options.model.degree);
   visit("largest-eigenvalue", options.model.largest_eigenvalue);
+  visit("dense-first", options.model.dense_first);
+  visit("dense-last", options.model.dense_last);
+  visit("residual", options.model.residual);
+  visit("normalization", options.model.normalization);
+  visit("readout", options.model.readout);
+  visit("supports", options.model.supports);
   visit("dropout", options.run.dropout);
   visit("input-dropout", options.run.input_dropout);
   visit("lr", options.run.learning_rate);
@@ -54,6 +90,9 @@ void for_each_property(SomeModel& model, Visit visit) {
   visit("feature_spread", model.feature_scaling.spread);
   visit("target_center", model.target_scaling.center);
   visit("target_spread", model.target_scaling.spread);
+  visit("task", model.task);
+  visit("support_names", model.support_names);
+  visit("category_features", model.category_features);
 }
 
 // Floats go through double, which holds each exactly.
@@ -111,6 +150,7 @@ json encode_options(const Options& options) {
 }
 
 std::string show(const json& value) {
+  if (value.is_string()) return value.get<std::string>();
   return value.is_number_float() ? fmt::format("{}", value.get<float>()) : value.dump();
 }
 
@@ -124,35 +164,29 @@ const std::string& metadata_entry(const Metadata& metadata, const std::string& k
 
 std::string options_to_json(const Options& options) { return encode_options(options).dump(); }
 
-Options options_from_json(const std::string& text) {
+Options options_in(const Metadata& metadata, const std::string& entry) {
+  const int version = version_of(metadata);
+  const std::string& text = metadata_entry(metadata, entry);
   json table;
-  at_key("options", [&] { table = json::parse(text); });
+  at_key(entry, [&] { table = json::parse(text); });
   Options options;
   for_each_option(options, [&](const char* key, auto& value) {
-    // A file that names no filter has the default one.
-    const std::string_view name = key;
-    const bool of_filter = name == "filter" || name == "degree" || name == "largest-eigenvalue";
-    if (of_filter && !table.contains("filter")) return;
+    if (!table.contains(key) && may_lack(version, key)) return;
     at_key(key, [&] { decode(table.at(key), value); });
   });
   return options;
 }
 
-std::string describe_difference(const Options& before, const Options& now) {
-  const json old_table = encode_options(before);
-  const json new_table = encode_options(now);
-  std::string text;
-  for (const auto& [key, old_value] : old_table.get_ref<const json::object_t&>()) {
-    if (old_value == new_table[key]) continue;
-    text += fmt::format("{}{} was {:.80} and is now {:.80}", text.empty() ? "" : "; ", key,
-                        show(old_value), show(new_table[key]));
-  }
-  return text;
+Metadata option_texts(const Options& options) {
+  Metadata texts;
+  for_each_option(options,
+                  [&](const char* key, const auto& value) { texts[key] = show(encode(value)); });
+  return texts;
 }
 
 Metadata describe(const Model& model) {
   Metadata metadata = {{"format", std::string(kFormat)},
-                       {"format_version", std::to_string(kFormatVersion)},
+                       {"format_version", std::to_string(version_for(model))},
                        {"options", options_to_json(model.options)}};
   for_each_property(model, [&](const char* key, const auto& value) {
     at_key(key, [&] { metadata[key] = encode(value).dump(); });
@@ -160,18 +194,21 @@ Metadata describe(const Model& model) {
   return metadata;
 }
 
+bool describes_a_model(const Metadata& metadata) {
+  return metadata.contains("format") && metadata.at("format") == kFormat;
+}
+
 Model model_described_by(const Metadata& metadata) {
-  if (!metadata.contains("format") || metadata.at("format") != kFormat) {
-    throw InputError("it has tensors but no gcn_cuda metadata, so it can only be given to --init");
+  if (!describes_a_model(metadata)) {
+    throw InputError(
+        "it has neither gcn_cuda metadata nor the tensors of PyG's GCNConv (X.lin.weight). Tensors "
+        "layers.I.weight alone can be given to --init");
   }
-  const std::string& version = metadata_entry(metadata, "format_version");
-  if (version != std::to_string(kFormatVersion)) {
-    throw InputError(fmt::format("it has format version {:.16}, and this release reads up to {}",
-                                 version, kFormatVersion));
-  }
+  const int version = version_of(metadata);
   Model model;
-  model.options = options_from_json(metadata_entry(metadata, "options"));
+  model.options = options_in(metadata, "options");
   for_each_property(model, [&](const char* key, auto& value) {
+    if (!metadata.contains(key) && may_lack(version, key)) return;
     const std::string& text = metadata_entry(metadata, key);
     at_key(key, [&] { decode(json::parse(text), value); });
   });

@@ -9,6 +9,7 @@
 namespace gcn::output {
 
 Metadata describe(const Model& model);
+bool describes_a_model(const Metadata& metadata);
 /// A model with no layers yet. Throws InputError.
 Model model_described_by(const Metadata& metadata);
 
@@ -16,8 +17,9 @@ Model model_described_by(const Metadata& metadata);
 const std::string& metadata_entry(const Metadata& metadata, const std::string& key);
 
 std::string options_to_json(const Options& options);
-Options options_from_json(const std::string& text);
-/// Such as "lr was 0.01 and is now 0.02". Empty if the options are equal.
-std::string describe_difference(const Options& before, const Options& now);
+/// Reads what `options_to_json` put under `entry`.
+Options options_in(const Metadata& metadata, const std::string& entry);
+/// Such as "lr": "0.01". The texts are equal exactly if the options are.
+Metadata option_texts(const Options& options);
 
 }  // namespace gcn::output

@@ -82,8 +82,9 @@ class NpzWriter {
 
 void save_npz(const std::filesystem::path& path, const Dataset& data, const GraphOptions& options,
               Overwrite overwrite) {
-  if (options.directed || data.targets.kind != TargetKind::kClass) {
-    throw InputError("only undirected graphs with one class per node can be saved as .npz");
+  if (options.directed || data.targets.kind != TargetKind::kClass || data.task() != Task::kNode ||
+      !data.supports.empty()) {
+    throw InputError("only a single undirected graph with one class per node can be saved as .npz");
   }
   NpzWriter npz(path, overwrite);
   npz.add("adj", normalized_adjacency(data.graph, {.norm = Norm::kNone,

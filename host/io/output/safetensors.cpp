@@ -119,9 +119,11 @@ void SafetensorsReader::check_layout(std::uint64_t data_bytes) const {
   }
 }
 
-std::int64_t SafetensorsReader::count(std::string_view prefix) const {
-  return std::ranges::count_if(entries_,
-                               [&](const auto& entry) { return entry.first.starts_with(prefix); });
+std::vector<std::string> SafetensorsReader::names() const {
+  std::vector<std::string> all;
+  all.reserve(entries_.size());
+  for (const auto& [name, entry] : entries_) all.push_back(name);
+  return all;
 }
 
 Tensor SafetensorsReader::read(const std::string& name, std::size_t rank) {

@@ -37,8 +37,7 @@ class SafetensorsReader {
 
   const Metadata& metadata() const { return metadata_; }
   bool has(const std::string& name) const { return entries_.contains(name); }
-  /// How many tensors' names start with `prefix`.
-  std::int64_t count(std::string_view prefix) const;
+  std::vector<std::string> names() const;
   /// The tensor must be float32, with `rank` dimensions, none of them 0.
   Tensor read(const std::string& name, std::size_t rank);
 

@@ -1,9 +1,12 @@
-// The history, the predictions and the embeddings.
+// The history, the predictions, the missing links and the embeddings.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "gcn/io/results.hpp"
+#include "host/data/names.hpp"
 #include "host/io/output/csv_writer.hpp"
-#include "host/io/output/node_rows.hpp"
+#include "host/io/output/example_rows.hpp"
 #include "host/io/output/npy_header.hpp"
 
 namespace gcn {
@@ -32,28 +35,54 @@ void write_prediction(CsvWriter& table, const Model& model, std::span<const floa
   }
 }
 
+std::int64_t graph_of(const Graphs& graphs, std::int64_t node) {
+  return std::ranges::upper_bound(graphs.offsets, node) - graphs.offsets.begin() - 1;
+}
+
 }  // namespace
 
 void save_history(const std::filesystem::path& path, const Result& result, Overwrite overwrite) {
-  const bool has_accuracy = result.validation.accuracy.has_value();
-  const bool has_loss = has_accuracy || result.validation.rmse.has_value();
+  const bool links = result.model.task == Task::kLink;
+  const bool has_score = result.validation.accuracy.has_value();
+  const bool has_loss = has_score || result.validation.rmse.has_value();
   const auto cell = [](bool applies, float value) {
     return applies ? fmt::format("{:.8f}", value) : std::string();
   };
   OutputFile file(path, overwrite);
-  file.write("epoch,train_loss,val_loss,val_accuracy\n");
+  file.write(fmt::format("epoch,train_loss,val_loss,val_accuracy{}\n", links ? ",val_auc" : ""));
   int number = 0;
   for (const Epoch& epoch : result.history) {
-    file.write(fmt::format("{},{},{},{}\n", ++number, cell(true, epoch.train_loss),
-                           cell(has_loss, epoch.validation_loss),
-                           cell(has_accuracy, epoch.validation_accuracy)));
+    file.write(fmt::format("{},{},{},{}{}\n", ++number, cell(true, epoch.train_loss),
+                           cell(has_loss, epoch.validation_loss), links ? "," : "",
+                           cell(has_score, epoch.validation_accuracy)));
   }
   file.commit();
 }
 
+void save_links(const std::filesystem::path& path, const Dataset& data, std::span<const Link> links,
+                Overwrite overwrite) {
+  CsvWriter table(path, overwrite);
+  for (const char* name : {"source", "target", "probability"}) table.text(name);
+  table.end_row();
+  for (const Link& link : links) {
+    table.text(name_or_number(data.node_ids, link.source));
+    table.text(name_or_number(data.node_ids, link.target));
+    table.number(link.probability);
+    table.end_row();
+  }
+  table.commit();
+}
+
 void save_predictions(const std::filesystem::path& path, const Model& model, const Dataset& data,
                       const Matrix& predictions, Overwrite overwrite) {
-  output::check_row_per_node("predictions", predictions, data);
+  output::check_predictions(predictions, data);
+  if (const auto* pairs = std::get_if<Pairs>(&data.examples)) {
+    std::vector<Link> links(predictions.rows);
+    for (std::size_t pair = 0; pair < links.size(); ++pair) {
+      links[pair] = {pairs->sources[pair], pairs->targets.at(pair), predictions.values[pair]};
+    }
+    return save_links(path, data, links, overwrite);
+  }
   const bool values = model.target == TargetKind::kValue;
   const std::int64_t details = values && predictions.columns == 1 ? 0 : predictions.columns;
 
@@ -65,10 +94,10 @@ void save_predictions(const std::filesystem::path& path, const Model& model, con
         fmt::format("{}_{}", values ? "value" : "p", name_or_number(model.output_names, column)));
   }
   table.end_row();
-  for (std::int64_t node = 0; node < predictions.rows; ++node) {
-    table.text(name_or_number(data.node_ids, node));
-    write_prediction(table, model, predictions.row(node));
-    for (const float value : predictions.row(node).first(details)) table.number(value);
+  for (std::int64_t example = 0; example < predictions.rows; ++example) {
+    table.text(output::example_id(data, example));
+    write_prediction(table, model, predictions.row(example));
+    for (const float value : predictions.row(example).first(details)) table.number(value);
     table.end_row();
   }
   table.commit();
@@ -76,7 +105,7 @@ void save_predictions(const std::filesystem::path& path, const Model& model, con
 
 void save_embeddings(const std::filesystem::path& path, const Dataset& data,
                      const Matrix& embeddings, Overwrite overwrite) {
-  output::check_row_per_node("embeddings", embeddings, data);
+  const bool per_node = output::has_row_per_node(embeddings, data);
   if (path.extension() == ".npy") {
     OutputFile file(path, overwrite);
     file.write(output::npy_header<float>({embeddings.rows, embeddings.columns}));
@@ -84,15 +113,18 @@ void save_embeddings(const std::filesystem::path& path, const Dataset& data,
     file.commit();
     return;
   }
+  const auto* graphs = per_node ? std::get_if<Graphs>(&data.examples) : nullptr;
   CsvWriter table(path, overwrite);
   table.text("id");
+  if (graphs != nullptr) table.text("graph");
   for (std::int64_t column = 0; column < embeddings.columns; ++column) {
     table.text(fmt::format("e{}", column));
   }
   table.end_row();
-  for (std::int64_t node = 0; node < embeddings.rows; ++node) {
-    table.text(name_or_number(data.node_ids, node));
-    for (const float value : embeddings.row(node)) table.number(value);
+  for (std::int64_t row = 0; row < embeddings.rows; ++row) {
+    table.text(per_node ? name_or_number(data.node_ids, row) : output::example_id(data, row));
+    if (graphs != nullptr) table.text(output::example_id(data, graph_of(*graphs, row)));
+    for (const float value : embeddings.row(row)) table.number(value);
     table.end_row();
   }
   table.commit();

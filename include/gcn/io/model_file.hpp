@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "gcn/io/output_file.hpp"
@@ -14,10 +16,17 @@ namespace gcn {
 /// Every number comes back from `load_model` to the bit.
 void save_model(const std::filesystem::path& path, const Model& model,
                 Overwrite overwrite = Overwrite::kNo);
-/// Also takes the latest weights of a checkpoint. Throws InputError for a damaged file.
+/// Also takes the latest weights of a checkpoint, and the `state_dict` of a stack of PyG's GCNConv
+/// layers. Throws InputError for a damaged file.
+///
+/// A `state_dict` holds only weights. The model then has ReLU between layers, no feature scaling,
+/// edges directed as listed, and classes as its target (a value if there is one output). Set its
+/// `options` and `target` wherever training differed.
 Model load_model(const std::filesystem::path& path);
+/// Whether `load_model` takes the file for a `state_dict`.
+bool holds_pyg_weights(const std::filesystem::path& path);
 
-/// The tensors `layers.I.weight` and `layers.I.bias` alone, for `FitOptions::initial_layers`.
+/// The layers' tensors alone, for `FitOptions::initial_layers`.
 std::vector<Layer> load_layers(const std::filesystem::path& path);
 
 /// What a checkpoint belongs to: the arguments of the run's Trainer.
@@ -26,6 +35,9 @@ struct Job {
   const Options& options;
   Precision precision = Precision::kFp32;
 };
+
+/// Each option's name and value, the precision, and a digest of the data: equal for equal jobs.
+std::map<std::string, std::string> describe(const Job& job);
 
 void save_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint,
                      const Job& job, Overwrite overwrite = Overwrite::kNo);

@@ -89,12 +89,22 @@ inline constexpr auto kScoreFields =
                                       {"auc", &Scores::auc},
                                       {"rmse", &Scores::rmse}});
 
+/// A dot product ranks pairs, and no threshold is meant to suit it: for links only the AUC tells.
+constexpr bool applies(ScoreField field, Task task) {
+  return task != Task::kLink || field == &Scores::auc;
+}
+
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
   for (const auto& entry : kNames<Enum>) {
     if (entry.value == value) return entry.name;
   }
   return {};
+}
+
+/// What messages call one of a task's examples.
+constexpr std::string_view example_noun(Task task) {
+  return task == Task::kLink ? "pair" : name_of(task);
 }
 
 template <class Enum>

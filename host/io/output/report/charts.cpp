@@ -107,7 +107,20 @@ std::string axes(const Frame& frame, std::string_view x_name, double smallest_x_
   return body;
 }
 
+std::string polyline(const Frame& frame, std::span<const Point> points, std::string_view colour) {
+  std::string body =
+      fmt::format(R"(<polyline fill="none" stroke="{}" stroke-width="1.8" points=")", colour);
+  for (const Point point : points) {
+    body += fmt::format("{:.1f},{:.1f} ", frame.x(point.x), frame.y(point.y));
+  }
+  return body + "\"/>";
+}
+
 constexpr std::string_view kDashed = R"(stroke="#8891a3" stroke-dasharray="4 4")";
+
+std::string diagonal() {
+  return line({kAxisLeft, kAxisBottom}, {kWidth - 2 * kMargin, kMargin}, kDashed);
+}
 
 }  // namespace
 
@@ -120,11 +133,7 @@ std::string line_chart(std::span<const Curve> curves, int marked_epoch) {
   body += line({frame.x(marked_epoch), kMargin}, {frame.x(marked_epoch), kAxisBottom}, kDashed);
   std::string keys;
   for (const auto& [name, colour, points] : curves) {
-    body += fmt::format(R"(<polyline fill="none" stroke="{}" stroke-width="1.8" points=")", colour);
-    for (const Point point : points) {
-      body += fmt::format("{:.1f},{:.1f} ", frame.x(point.x), frame.y(point.y));
-    }
-    body += "\"/>";
+    body += polyline(frame, points, colour);
     if (points.size() == 1) body += circle(frame(points[0]), 3, {colour, name});
     keys += fmt::format(R"(<span class="key">{}{}</span>)", swatch(colour), escape(name));
   }
@@ -146,12 +155,18 @@ std::string dot_picture(std::span<const Point> points, std::span<const Dot> dots
   return svg(kPictureHeight, body);
 }
 
+std::string roc_chart(std::span<const Point> points) {
+  Frame frame;
+  frame.include(std::vector<Point>{{0, 0}, {1, 1}});
+  return svg(kChartHeight, axes(frame, "false positive rate", 0) + diagonal() +
+                               polyline(frame, points, class_colour(0)));
+}
+
 std::string agreement_chart(std::span<const Point> points) {
   Frame frame;
   for (const Point point : points) frame.include(std::vector<Point>{point, {point.y, point.x}});
 
-  std::string body = axes(frame, "true value", 0);
-  body += line({kAxisLeft, kAxisBottom}, {kWidth - 2 * kMargin, kMargin}, kDashed);
+  std::string body = axes(frame, "true value", 0) + diagonal();
   for (const Point point : points) {
     body +=
         circle(frame(point), 2.2,

@@ -9,6 +9,8 @@
 
 namespace gcn::report {
 
+inline constexpr std::int64_t kMaxCurvePoints = 1000;
+
 struct Curve {
   std::string name;
   std::string colour;
@@ -27,6 +29,9 @@ struct Dot {
 /// A dot at each point, and a line for each edge between them. There are no axes.
 std::string dot_picture(std::span<const Point> points, std::span<const Dot> dots,
                         std::span<const Edge> edges);
+
+/// A curve of true against false positive rates, with the diagonal of chance.
+std::string roc_chart(std::span<const Point> points);
 
 /// Predicted values (y) against true ones (x), with the diagonal.
 std::string agreement_chart(std::span<const Point> points);

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
-#include "host/io/output/node_rows.hpp"
+#include "gcn/io/names.hpp"
+#include "host/data/names.hpp"
+#include "host/io/output/example_rows.hpp"
 #include "host/io/output/report/cards.hpp"
 #include "host/io/output/report/html.hpp"
 
@@ -21,17 +23,17 @@ struct Tally {
   std::int64_t right = 0;
 };
 
-std::vector<Tally> tally(const ReportContent& content, const JudgedNodes& judged) {
+std::vector<Tally> tally(const ReportContent& content, const Judged& judged) {
   const Targets& targets = content.data.targets;
   std::vector<Tally> tallies(content.predictions.columns);
   for (std::int64_t index = 0; index < std::ssize(tallies); ++index) tallies[index].index = index;
-  for (const std::int32_t node : judged.nodes) {
-    const std::span<const float> row = content.predictions.row(node);
+  for (const std::int32_t example : judged.examples) {
+    const std::span<const float> row = content.predictions.row(example);
     const bool one_class = targets.kind == TargetKind::kClass;
     const std::int32_t choice = predicted_class(row);
     for (Tally& entry : tallies) {
-      const bool actual = one_class ? targets.classes[node] == entry.index
-                                    : targets.values.row(node)[entry.index] == 1;
+      const bool actual = one_class ? targets.classes[example] == entry.index
+                                    : targets.values.row(example)[entry.index] == 1;
       const bool predicted =
           one_class ? choice == entry.index : row[entry.index] > output::kLabelThreshold;
       entry.actual += actual;
@@ -69,15 +71,16 @@ std::string count_cell(std::int64_t count, std::int64_t row_total) {
                      share > 0.6 ? ";color:#fff" : "", count);
 }
 
-std::string caption(const JudgedNodes& judged, std::int64_t shown, std::int64_t classes) {
-  return fmt::format("{} {} classes, on the {} {} nodes.",
+std::string caption(const ReportContent& content, const Judged& judged, std::int64_t shown) {
+  const std::int64_t classes = content.predictions.columns;
+  return fmt::format("{} {} classes, on the {} {} {}s.",
                      shown < classes ? fmt::format("The {} largest of", shown) : "All", classes,
-                     judged.nodes.size(), judged.part);
+                     judged.examples.size(), judged.part, example_noun(content.data.task()));
 }
 
 }  // namespace
 
-std::string confusion_card(const ReportContent& content, const JudgedNodes& judged) {
+std::string confusion_card(const ReportContent& content, const Judged& judged) {
   const Targets& targets = content.data.targets;
   if (targets.kind != TargetKind::kClass) return {};
   const std::int64_t classes = content.predictions.columns;
@@ -88,8 +91,9 @@ std::string confusion_card(const ReportContent& content, const JudgedNodes& judg
   std::vector<std::int64_t> place(classes, others);
   for (std::int64_t index = 0; index < others; ++index) place[shown[index].index] = index;
   std::vector counts(others + 1, std::vector<std::int64_t>(others + 1));
-  for (const std::int32_t node : judged.nodes) {
-    ++counts[place[targets.classes[node]]][place[predicted_class(content.predictions.row(node))]];
+  for (const std::int32_t example : judged.examples) {
+    ++counts[place[targets.classes[example]]]
+            [place[predicted_class(content.predictions.row(example))]];
   }
 
   const auto letters = [](std::int64_t index) {
@@ -108,15 +112,15 @@ std::string confusion_card(const ReportContent& content, const JudgedNodes& judg
     table += "</tr>\n";
   }
   return card("Confusion matrix", table + "</table>",
-              caption(judged, others, classes) + " Rows are true classes, columns predicted ones.",
+              caption(content, judged, others) + " Rows are true classes, columns predicted ones.",
               columns > kMaxNarrowColumns);
 }
 
-std::string class_scores_card(const ReportContent& content, const JudgedNodes& judged) {
+std::string class_scores_card(const ReportContent& content, const Judged& judged) {
   if (content.data.targets.kind == TargetKind::kValue) return {};
   const std::vector<Tally> shown = largest(tally(content, judged), kMaxListedClasses);
   std::string table =
-      "<table><tr><th>Class</th><th>Nodes</th><th>Precision</th><th>Recall</th><th>F1</th></tr>";
+      "<table><tr><th>Class</th><th>Count</th><th>Precision</th><th>Recall</th><th>F1</th></tr>";
   for (const Tally& entry : shown) {
     table += fmt::format("{}<td>{}</td>{}{}{}</tr>\n",
                          row_heading(content.data.targets, entry.index, ""), entry.actual,
@@ -124,8 +128,7 @@ std::string class_scores_card(const ReportContent& content, const JudgedNodes& j
                          percent_cell(entry.right, entry.actual),
                          percent_cell(2 * entry.right, entry.actual + entry.predicted));
   }
-  return card("Scores per class", table + "</table>",
-              caption(judged, std::ssize(shown), content.predictions.columns));
+  return card("Scores per class", table + "</table>", caption(content, judged, std::ssize(shown)));
 }
 
 }  // namespace gcn::report
