@@ -1,6 +1,7 @@
 // Work whose results must not depend on where its memory comes from, or on its stream or thread.
 #pragma once
 
+#include "gcn/links.hpp"
 #include "gcn/operations.hpp"
 #include "tests/support/problems.hpp"
 
@@ -40,7 +41,7 @@ class LayerJob {
   DeviceMatrix results_;
 };
 
-/// Trains two models, predicts with one and runs a layer. Returns all that they give.
+/// Trains for nodes, folds of graphs and links, predicts, and runs a layer. Returns the results.
 inline std::vector<float> use_everything(const Device& device,
                                          const Dataset& data = random_problem()) {
   const Options options = quick_options(2);
@@ -50,11 +51,19 @@ inline std::vector<float> use_everything(const Device& device,
   const std::vector<Result> results = trainer.fit_all();
   trainer.time_inference_ms(1);
 
+  const Dataset graphs = random_graphs(12);
+  const CrossValidation folds =
+      cross_validate(graphs, stratified_folds(graphs.targets, 2), options, {options.run}, device);
+  const Dataset pairs = hold_out_links(random_problem());
+  const Model linker = Trainer(pairs, options, device).fit().model;
+
   const LayerJob layer(device);
   layer.enqueue();
   std::vector<float> all = layer.results().values;
-  for (const Matrix& part : {results[0].model.layers[0].weight, results[1].model.layers[0].weight,
-                             predict(results[1].model, data, device)}) {
+  all.push_back(missing_links(linker, pairs, 1, device).at(0).probability);
+  for (const Matrix& part :
+       {results[0].model.layers[0].weight, results[1].model.layers[0].weight,
+        folds.results[1].model.layers[0].weight, predict(results[1].model, data, device)}) {
     all.insert(all.end(), part.values.begin(), part.values.end());
   }
   return all;
