@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever Debian or Ubuntu packages are missing: install_packages.sh build [test] [lint]
+# Installs whichever Debian or Ubuntu packages are missing: install_packages.sh GROUP...
 set -euo pipefail
 
 declare -A groups=(
@@ -7,6 +7,7 @@ declare -A groups=(
            nlohmann-json3-dev libarchive-dev libcurl4-openssl-dev libssl-dev zlib1g-dev
            libthrust-dev libeigen3-dev libspectra-dev"
   [test]="libgtest-dev libgmock-dev libboost-context-dev git"
+  [python]="python3-dev python3-venv git"
   [lint]="clang-format-22 clang-tidy-22 libomp-22-dev shellcheck jq python3-venv"
 )
 
