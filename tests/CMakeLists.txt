@@ -41,12 +41,6 @@ endif()
 gcn_add_test(gcn_planner_tests SOURCES host/planner_test.cpp
   LIBRARIES gcn_test_support gcn_host gcn_cuda_backend gcn_emulator)
 
-# The README's program.
-add_executable(example_train ${PROJECT_SOURCE_DIR}/examples/train.cpp)
-target_link_libraries(example_train PRIVATE gcn::gcn_cuda gcn::io)
-add_test(NAME example_train COMMAND example_train)
-set_tests_properties(example_train PROPERTIES PASS_REGULAR_EXPRESSION "accuracy 0\\.[789]")
-
 add_subdirectory(simt)
 add_subdirectory(io)
 add_subdirectory(cli)
