@@ -55,6 +55,11 @@ GCN_DEVICE void hold_entries(OnChip& chip, Task* tasks, int count) {
   sync_block();
 }
 
+template <class Kind>
+GCN_DEVICE_CALL void run_apart(const Kind& stage, int item, Context context) {
+  run_item<kResidentColumns>(stage, item, context);
+}
+
 /// Tries the kinds of stage from kKind on.
 template <int kKind = 0>
 GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context& context) {
@@ -67,6 +72,8 @@ GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context&
     const TileEntries entries =
         stage.gather.changes ? TileEntries::of(stage.gather, task.entries.tile) : task.entries;
     FusedItem<kResidentColumns>(stage, entries, task.item, context).run();
+  } else if constexpr (requires { stage.work; }) {
+    run_apart(stage, task.item, context);
   } else {
     run_item<kResidentColumns>(stage, task.item, context);
   }

@@ -30,7 +30,7 @@ add_library(gcn_backend_suite OBJECT
 target_link_libraries(gcn_backend_suite PRIVATE gcn_test_settings)
 
 gcn_add_test(gcn_tests
-  SOURCES host/input_test.cpp host/threads_test.cpp support/devices.cpp
+  SOURCES host/examples_test.cpp host/input_test.cpp host/threads_test.cpp support/devices.cpp
   LIBRARIES gcn_backend_suite gcn_test_support gcn::io)
 target_compile_definitions(gcn_tests PRIVATE GCN_EMULATED=false)
 if(gcn_has_cuda)

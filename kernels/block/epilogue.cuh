@@ -7,6 +7,25 @@
 
 namespace gcn::kernels {
 
+/// The rest of an epilogue whose activation has slopes. `key` is the first column's, and `columns`
+/// is how many the row has from there on.
+GCN_DEVICE_CALL Quad apply_with_slopes(const Epilogue& epilogue, Dropout dropout, Quad quad,
+                                       std::int64_t gate, std::uint32_t key, int columns) {
+  if (epilogue.read_gates)
+    return times(quad, load_global(reinterpret_cast<const Quad*>(epilogue.read_gates.data) + gate));
+  Quad slopes;
+  GCN_UNROLL
+  for (int i = 0; i < kQuad; ++i) {
+    float factor = i < columns ? 1 : 0;
+    if (draws_dropout(epilogue)) factor *= dropout.factor(element_key(key, i));
+    const Activated activated = activate(epilogue.activation, quad.at[i]);
+    quad.at[i] = factor * activated.value;
+    slopes.at[i] = factor * activated.slope;
+  }
+  if (epilogue.write_gates) reinterpret_cast<Quad*>(epilogue.write_gates.data)[gate] = slopes;
+  return quad;
+}
+
 /// An epilogue for one column of quads. A quad's gates are the low bits of a byte of its own, so
 /// no two threads share one; or its slopes are a quad.
 class QuadEpilogue {
@@ -32,7 +51,9 @@ class QuadEpilogue {
     }
     if (epilogue_.gain) quad = times(quad, load_quad(epilogue_.gain, 0, column_));
     add_scaled(quad, bias_);
-    if (has_slopes(epilogue_.activation)) return apply_with_slopes(quad, row, node);
+    if (has_slopes(epilogue_.activation))
+      return apply_with_slopes(epilogue_, dropout_, quad, gate_of(row),
+                               element_key(node_key(node), column_), width_ - column_);
     if (epilogue_.activation == Activation::kRelu && !epilogue_.read_gates) {
       GCN_UNROLL
       for (float& value : quad.at) value = relu(value);
@@ -60,26 +81,6 @@ class QuadEpilogue {
  private:
   GCN_DEVICE std::int64_t gate_of(std::int64_t row) const {
     return row * divide_up(width_, kQuad) + column_ / kQuad;
-  }
-
-  GCN_DEVICE Quad apply_with_slopes(Quad quad, std::int64_t row, std::int32_t node) const {
-    if (epilogue_.read_gates) {
-      return times(quad, load_global(reinterpret_cast<const Quad*>(epilogue_.read_gates.data) +
-                                     gate_of(row)));
-    }
-    const std::uint32_t of_node = node_key(node);
-    Quad slopes;
-    GCN_UNROLL
-    for (int i = 0; i < kQuad; ++i) {
-      float factor = column_ + i < width_ ? 1 : 0;
-      if (draws_dropout(epilogue_)) factor *= dropout_.factor(element_key(of_node, column_ + i));
-      const Activated activated = activate(epilogue_.activation, quad.at[i]);
-      quad.at[i] = factor * activated.value;
-      slopes.at[i] = factor * activated.slope;
-    }
-    if (epilogue_.write_gates)
-      reinterpret_cast<Quad*>(epilogue_.write_gates.data)[gate_of(row)] = slopes;
-    return quad;
   }
 
   const Epilogue& epilogue_;

@@ -12,6 +12,8 @@
 #include "kernels/stage/view.hpp"
 
 #define GCN_DEVICE __device__ __forceinline__
+/// For rare paths: inlined, they would take registers from the common one.
+#define GCN_DEVICE_CALL inline __device__ __noinline__
 #define GCN_KERNEL(blocks_per_processor) \
   __global__ __launch_bounds__(::gcn::kernels::kThreads, blocks_per_processor)
 /// Lets a kernel refer to its argument without copying it to local memory.

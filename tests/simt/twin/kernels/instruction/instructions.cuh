@@ -9,6 +9,7 @@
 #include "tests/simt/emulator.hpp"
 
 #define GCN_DEVICE inline
+#define GCN_DEVICE_CALL inline
 #define GCN_KERNEL(blocks_per_processor)
 #define GCN_GRID_CONSTANT
 #define GCN_UNROLL
