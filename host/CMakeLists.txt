@@ -9,7 +9,7 @@ add_library(gcn_host OBJECT
   data/architecture.cpp data/dataset.cpp data/features.cpp data/held_out_links.cpp
   data/presets.cpp data/split.cpp data/validate.cpp
   graph/adjacency.cpp graph/eigenvalue.cpp graph/thrust/algorithms.cpp graph/tiles.cpp
-  ops/fused_layer.cpp ops/operation_plan.cpp ops/spmm.cpp
+  ops/fused_layer.cpp ops/operation_graph.cpp ops/operation_plan.cpp ops/spmm.cpp
   plan/builder.cpp plan/chain.cpp plan/chebyshev_filter.cpp plan/label_objective.cpp plan/layer.cpp
   plan/link_objective.cpp plan/network.cpp plan/normalization.cpp plan/planned_features.cpp
   plan/planned_graph.cpp plan/readout.cpp plan/schedule.cpp plan/sparse_operand.cpp

@@ -32,6 +32,8 @@ OperationPlan::OperationPlan(const Device& device, const Graph& graph, const Spm
                              const Planner& planner)
     : parameters_(std::move(parameters)),
       has_nodes_(graph.nodes > 0),
+      has_edges_(!graph.sources.empty()),
+      values_(options.values),
       executable_(device, plan(device, graph, options, gathered_width, planner), 1) {
   const Plan& placed = executable_.plan();
   saved_offsets_.resize(placed.buffers.size(), -1);
@@ -53,7 +55,7 @@ Plan OperationPlan::plan(const Device& device, const Graph& graph, const SpmmOpt
   for (const Parameter& parameter : parameters_) {
     validate_width(parameter.width, fmt::format("the width of {}", parameter.name));
   }
-  validate(graph, options.graph);
+  validate(graph, values_ == EdgeValues::kPerCall ? GraphOptions{Norm::kNone} : options.graph);
   const std::int64_t edges = graph.nodes + std::ssize(graph.sources);
   Target target = device.backend().target({});
   target.storage = Storage::kFp32;  // The caller's matrices are, and there is little in between.
@@ -66,22 +68,28 @@ Plan OperationPlan::plan(const Device& device, const Graph& graph, const SpmmOpt
   }
   device.backend().prepare_graph(edges, [&](const SparseAlgorithms& algorithms) {
     const int uses = options.reuse == Reuse::kOften ? std::numeric_limits<int>::max() : 1;
-    // Nothing scales the caller's rows on their way in, so the factors go into the values.
-    PlannedGraph planned(builder, algorithms,
-                         normalize(algorithms, graph, options.graph, Factors::kInValues),
-                         reordering_pays(target, graph, gathered_width, uses));
+    OperationGraph planned(builder, algorithms, graph, options,
+                           reordering_pays(target, graph, gathered_width, uses));
     entries_ = planned.entries();
     planner(builder, planned, views);
   });
   return std::move(builder).finish();
 }
 
+void OperationPlan::check_per_call(const void* given, const char* name) const {
+  if (given != nullptr && values_ != EdgeValues::kPerCall) {
+    throw InputError(fmt::format("{} is given, but the plan has the graph's own values", name));
+  }
+}
+
 void OperationPlan::check(const Call& call) const {
   for (std::size_t id = 0; id < parameters_.size(); ++id) {
     if (!needs_[call.program][id]) continue;
-    const auto& [name, width] = parameters_[id];
+    const auto& [name, width, per_edge] = parameters_[id];
     const InputRows& rows = call.arguments[id];
-    if (rows.data == nullptr && has_nodes_) throw InputError(fmt::format("{} is null", name));
+    if (rows.data == nullptr && (per_edge ? has_edges_ : has_nodes_)) {
+      throw InputError(fmt::format("{} is null", name));
+    }
     if (!is_aligned(rows.data, sizeof(float))) {
       throw InputError(fmt::format("{} is not aligned for floats", name));
     }

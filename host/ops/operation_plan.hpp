@@ -7,7 +7,7 @@
 
 #include "gcn/operations.hpp"
 #include "host/backend/executable.hpp"
-#include "host/plan/planned_graph.hpp"
+#include "host/ops/operation_graph.hpp"
 
 namespace gcn {
 
@@ -17,10 +17,11 @@ class OperationPlan {
   struct Parameter {
     const char* name;
     std::int64_t width;
+    bool per_edge = false;  ///< It has a row per edge, so it may be null if there are none.
   };
   /// Gets a view per parameter, and adds programs. They are numbered from kFirstProgram. Scratch
   /// buffers that it makes external go into the caller's `saved` memory.
-  using Planner = std::function<void(PlanBuilder&, PlannedGraph&, std::span<const View>)>;
+  using Planner = std::function<void(PlanBuilder&, OperationGraph&, std::span<const View>)>;
   static constexpr int kFirstProgram = kSetupProgram + 1;
 
   struct Call {
@@ -37,6 +38,9 @@ class OperationPlan {
 
   std::int64_t entries() const { return entries_; }
   std::size_t saved_bytes() const { return saved_bytes_; }
+  std::int64_t device_bytes() const { return Footprint(executable_.plan()).during_step(1); }
+  /// Throws InputError if the caller gives `name`, which only EdgeValues::kPerCall has a use for.
+  void check_per_call(const void* given, const char* name) const;
   void run(const Call& call) const;
 
  private:
@@ -46,6 +50,8 @@ class OperationPlan {
 
   std::vector<Parameter> parameters_;
   bool has_nodes_;
+  bool has_edges_;
+  EdgeValues values_;
   std::int64_t entries_ = 0;
   Executable executable_;
   std::vector<Program> programs_;

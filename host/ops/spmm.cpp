@@ -4,38 +4,64 @@
 namespace gcn {
 namespace {
 
-enum : std::uint8_t { kForward = OperationPlan::kFirstProgram, kBackward };
+enum : std::uint8_t { kInput, kOutput, kValues, kDy, kDvalues, kParameters };
+enum : std::uint8_t { kForward = OperationPlan::kFirstProgram, kBackward, kValuesGradient };
 
-void plan_products(PlanBuilder& builder, PlannedGraph& graph, std::span<const View> views) {
+std::vector<OperationPlan::Parameter> parameters_of(std::int64_t width) {
+  return {{"the input", width},
+          {"the output", width},
+          {"values", 1, true},
+          {"dy", width},
+          {"dvalues", 1, true}};
+}
+
+void plan_products(PlanBuilder& builder, OperationGraph& graph, std::span<const View> views) {
   for (const bool transposed : {false, true}) {
-    Chain chain(builder, builder.add_program(), views[0], {graph.rows(kAllRows).count});
-    chain.gather(graph.in_user_order(transposed));
-    chain.store_in(views[1]);
+    Chain chain(builder, builder.add_program(), views[kInput], graph.rows());
+    chain.gather(graph.operand(chain.program(), transposed, views[kValues]));
+    chain.store_in(views[kOutput]);
+  }
+  const int program = builder.add_program();
+  if (graph.takes_values()) {
+    graph.plan_edge_products(program, views[kDy], views[kInput], views[kDvalues]);
   }
 }
 
-void multiply(const OperationPlan& plan, int program, InputRows from, OutputRows to,
-              Stream stream) {
-  const InputRows arguments[] = {from, as_argument(to)};
+void multiply(const OperationPlan& plan, int program, const float* values, InputRows from,
+              OutputRows to, Stream stream) {
+  plan.check_per_call(values, "values");
+  const InputRows arguments[kParameters] = {from, as_argument(to), {values}};
   plan.run({.program = program, .arguments = arguments, .stream = stream});
 }
 
 }  // namespace
 
 Spmm::Spmm(const Graph& graph, std::int64_t width, const SpmmOptions& options, const Device& device)
-    : plan_(std::make_shared<OperationPlan>(
-          device, graph, options, width,
-          std::vector<OperationPlan::Parameter>{{"the input", width}, {"the output", width}},
-          plan_products)) {}
+    : plan_(std::make_shared<OperationPlan>(device, graph, options, width, parameters_of(width),
+                                            plan_products)) {}
 
 std::int64_t Spmm::entries() const { return plan_->entries(); }
 
 void Spmm::forward(InputRows x, OutputRows y, Stream stream) const {
-  multiply(*plan_, kForward, x, y, stream);
+  forward(nullptr, x, y, stream);
 }
 
 void Spmm::backward(InputRows dy, OutputRows dx, Stream stream) const {
-  multiply(*plan_, kBackward, dy, dx, stream);
+  backward(nullptr, dy, dx, stream);
+}
+
+void Spmm::forward(const float* values, InputRows x, OutputRows y, Stream stream) const {
+  multiply(*plan_, kForward, values, x, y, stream);
+}
+
+void Spmm::backward(const float* values, InputRows dy, OutputRows dx, Stream stream) const {
+  multiply(*plan_, kBackward, values, dy, dx, stream);
+}
+
+void Spmm::values_gradient(InputRows x, InputRows dy, float* dvalues, Stream stream) const {
+  plan_->check_per_call(dvalues, "dvalues");
+  const InputRows arguments[kParameters] = {x, {}, {}, dy, {dvalues}};
+  plan_->run({.program = kValuesGradient, .arguments = arguments, .stream = stream});
 }
 
 }  // namespace gcn

@@ -35,9 +35,18 @@ enum class Reuse {
   kOnce,
 };
 
+/// Where the entries of A come from.
+enum class EdgeValues {
+  kFromGraph,  ///< A is the graph's normalised adjacency.
+  /// Each call brings a float per edge in the device's memory, in the order of the graph's edges,
+  /// and A[target][source] is their sum. The graph's weights and GraphOptions do not apply.
+  kPerCall,
+};
+
 struct SpmmOptions {
   GraphOptions graph;
   Reuse reuse = Reuse::kOften;
+  EdgeValues values = EdgeValues::kFromGraph;
 };
 
 class [[gnu::visibility("hidden")]] OperationPlan;
@@ -54,6 +63,14 @@ class Spmm {
   /// dx = A^T dy
   void backward(InputRows dy, OutputRows dx, Stream stream = kDeviceStream) const;
 
+  // For EdgeValues::kPerCall.
+  void forward(const float* values, InputRows x, OutputRows y, Stream stream = kDeviceStream) const;
+  void backward(const float* values, InputRows dy, OutputRows dx,
+                Stream stream = kDeviceStream) const;
+  /// dvalues[e] = dy[target of e] . x[source of e]
+  void values_gradient(InputRows x, InputRows dy, float* dvalues,
+                       Stream stream = kDeviceStream) const;
+
  private:
   std::shared_ptr<const OperationPlan> plan_;
 };
@@ -66,6 +83,7 @@ struct FusedLayerOptions {
   float dropout = 0;  ///< On the output.
   GraphOptions graph;
   Reuse reuse = Reuse::kOften;
+  EdgeValues values = EdgeValues::kFromGraph;
 };
 
 /// y = dropout(act(A x W + b)), and its gradients.
@@ -79,7 +97,8 @@ class FusedLayer {
     /// `saved_bytes()` of device memory, 16-byte aligned, to hand to `backward`. Null means
     /// inference: nothing is kept and nothing is dropped.
     void* saved = nullptr;
-    std::uint64_t seed = 0;  ///< Chooses what dropout drops.
+    std::uint64_t seed = 0;         ///< Chooses what dropout drops.
+    const float* values = nullptr;  ///< For EdgeValues::kPerCall.
   };
   struct Backward {
     InputRows x;
@@ -89,12 +108,16 @@ class FusedLayer {
     std::uint64_t seed = 0;       ///< As given to `forward`.
     OutputRows dx;                ///< Null skips it.
     OutputRows dweight;
-    float* dbias = nullptr;  ///< If the layer has a bias.
+    float* dbias = nullptr;         ///< If the layer has a bias.
+    const float* values = nullptr;  ///< As given to `forward`.
+    float* dvalues = nullptr;       ///< One per edge, for EdgeValues::kPerCall. Null skips it.
   };
 
   FusedLayer(const Graph& graph, const FusedLayerOptions& options, const Device& device = Device());
 
   std::size_t saved_bytes() const;
+  /// What the object holds of the device's memory.
+  std::int64_t device_bytes() const;
   void forward(const Forward& arguments, Stream stream = kDeviceStream) const;
   /// Overwrites the gradients.
   void backward(const Backward& arguments, Stream stream = kDeviceStream) const;
