@@ -1,10 +1,15 @@
-"""Times a training step in gcn_bench and in its peers, on the same files, in one run.
+"""Times a training step in gcn_bench and in its peers, on the same data, in one run.
 
 A JOB is one argument: what gcn_bench takes as data, then any of --hidden, --input-dropout,
---epochs, --runs (for gcn_bench alone), --name and --generated. Sparse features default to
-hidden 16, input dropout 0.5 and 200 epochs; dense ones to hidden 256,256, none and 30.
+--dropout, --lr, --weight-decay, --epochs, --runs (for gcn_bench alone), --name, --generated,
+--task, --filter, --degree, --activation, --normalization, --residual, --dense-first,
+--dense-last, --readout and --relations. Sparse features default to hidden 16, input dropout 0.5
+and 200 epochs; dense ones to hidden 256,256, none and 30.
+
+In place of data, a JOB may start with the name of a recipe, or with "recipes" for each of them.
 
     python -m bench.peers planetoid/cora "arxiv-like --graph-scale 0.2" --out peers.json
+    python -m bench.peers recipes --out recipes.json
 """
 
 import argparse
@@ -12,14 +17,19 @@ import os
 import sys
 import tempfile
 from datetime import date
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from . import chart
-from .launch import RunError, export_job, run_for_json, time_ours, time_peer
-from .records import OURS, Comparison, Contest, Entrant, Machine, Measurement
+from ..process import RunError, run_for_json
+from ..results import figure, markdown, refuse_to_replace
+from . import chart, jobs
+from .launch import time_ours, time_peer, witness
+from .records import OURS, Comparison, Contest, Entrant, Job, Machine, Measurement
 
-PEERS = ["pyg", "pyg-csr", "expert"]
+PEERS = ["pyg", "pyg-csr", "pyg-compiled", "expert"]
+PLAIN_PEERS = ["pyg", "pyg-csr", "expert"]
+GENERAL_PEERS = ["pyg", "pyg-compiled"]  # Only these run every job.
 PRECISIONS = ["fp32", "tf32", "bf16"]
 
 
@@ -27,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m bench.peers",
         description=__doc__,
+        epilog="\n".join(["recipes:", *(f"  {n:<14}{job}" for n, job in jobs.RECIPES.items())]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -34,10 +45,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", type=Path, required=True, help="the JSON file to write")
     add("--chart", type=Path, help="also draw the results, as .svg or .png")
     add("--overwrite", action="store_true", help="replace files that are already there")
+    add("--reuse", type=Path, metavar="JSON", help="take the peers' times from an earlier run")
     add("--gcn-bench", type=Path, default=Path("build/bin/gcn_bench"), help="default: %(default)s")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="default: every core")
-    add("--peers", nargs="+", choices=PEERS, default=PEERS)
+    add("--peers", nargs="*", choices=PEERS, help="default: by the job")
     add("--precisions", nargs="+", choices=PRECISIONS, help="default: all on a GPU, else fp32")
     arguments = parser.parse_args()
 
@@ -45,36 +57,48 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no {arguments.gcn_bench}: build it, or give --gcn-bench")
     arguments.gcn_bench = arguments.gcn_bench.resolve()
     for path in filter(None, [arguments.out, arguments.chart]):
-        if not path.parent.is_dir():
-            parser.error(f"there is no folder {path.parent}")
-        if path.exists() and not arguments.overwrite:
-            parser.error(f"{path} already exists (--overwrite replaces it)")
+        refuse_to_replace(parser, path, arguments.overwrite)
     return arguments
 
 
 def start_comparison(arguments: argparse.Namespace) -> Comparison:
     options = [f"--device={arguments.device}", f"--threads={arguments.threads}"]
-    device: str = run_for_json([str(arguments.gcn_bench), *options, "--json"])["device"]
+    device: str = run_for_json([arguments.gcn_bench, *options, "--json"])["device"]
     about = {"device": device, "date": date.today().isoformat()}
     about |= {package: version(package) for package in ("torch", "torch_geometric")}
     kind = "cuda" if device.startswith("cuda") else "cpu"
     return Comparison(Machine(kind, arguments.threads), about)
 
 
-def entrants(arguments: argparse.Namespace, machine: Machine) -> list[Entrant]:
+def earlier_peers(path: Path, comparison: Comparison) -> list[tuple[Job, Entrant, Measurement]]:
+    earlier = Comparison.load(path)
+    if earlier.about["device"] != comparison.about["device"]:
+        raise RunError(f"{path} is of {earlier.about['device']}, not {comparison.about['device']}")
+    comparison.about["peers_reused_from"] = earlier.about["date"]
+    return [
+        (contest.job, entrant, result)
+        for contest in earlier.contests
+        for entrant, result in contest.results
+        if entrant.name != OURS and not result.error
+    ]
+
+
+def entrants(arguments: argparse.Namespace, machine: Machine, job: Job) -> list[Entrant]:
     """PyG runs as its examples do, which is in fp32."""
+    usual, able = (PLAIN_PEERS, PEERS) if job.plain else (GENERAL_PEERS, GENERAL_PEERS)
+    chosen = usual if arguments.peers is None else arguments.peers
     precisions = arguments.precisions or (PRECISIONS if machine.device == "cuda" else ["fp32"])
     return [
         Entrant(name, precision)
         for precision in precisions
-        for name in [OURS, *sorted(arguments.peers, key=PEERS.index, reverse=True)]
+        for name in [OURS, *(peer for peer in reversed(able) if peer in chosen)]
         if precision == "fp32" or not name.startswith("pyg")
     ]
 
 
 def describe(contest: Contest, entrant: Entrant, result: Measurement) -> str:
     if result.error:
-        return f"  {entrant.title:<14} failed: {result.error}"
+        return f"  {entrant.title:<18} failed: {result.error}"
     parts = [f"{result.step_ms:10.4g} ms"]
     if result.test_accuracy is not None:
         parts.append(f"test accuracy {result.test_accuracy:.3f}")
@@ -82,38 +106,68 @@ def describe(contest: Contest, entrant: Entrant, result: Measurement) -> str:
         parts.append(f"{result.peak_device_mib:.0f} MiB")
     if ratio := contest.ratio_to_ours(entrant):
         parts.append(f"{ratio:.2f} times our step")
-    return f"  {entrant.title:<14}{', '.join(parts)}"
+    return f"  {entrant.title:<18}{', '.join(parts)}"
 
 
-def compare(arguments: argparse.Namespace, graph: Path) -> Comparison:
+def table(comparison: Comparison) -> str:
+    """Milliseconds a step, and in brackets how many times ours that is."""
+    columns = {who: None for contest in comparison.contests for who, _ in contest.results}
+    rows = []
+    for contest in comparison.contests:
+        cells = dict.fromkeys(columns, "")
+        for entrant, result in contest.results:
+            ratio = contest.ratio_to_ours(entrant)
+            cells[entrant] = "failed" if result.error else figure(result.step_ms)
+            cells[entrant] += f" ({ratio:.1f})" if ratio else ""
+        rows.append([contest.job.title, *cells.values()])
+    return markdown(["Job", *(f"{who.title}, ms" for who in columns)], rows, text_columns=1)
+
+
+def hold_contest(
+    arguments: argparse.Namespace,
+    setting: jobs.Setting,
+    comparison: Comparison,
+    reused: dict[Entrant, Measurement],
+) -> None:
+    machine, contest = comparison.machine, Contest(setting.job)
+    comparison.contests.append(contest)
+    print(contest.job.title, flush=True)
+    ours = cache(lambda: witness(arguments.gcn_bench.with_name("gcn"), setting, machine))
+    for entrant in entrants(arguments, machine, setting.job):
+        try:
+            if entrant.name == OURS:
+                result = time_ours(arguments.gcn_bench, setting, entrant, machine)
+            elif entrant in reused:
+                result = reused[entrant]
+            else:
+                checked = entrant.name != "expert"
+                result = time_peer(setting, entrant, machine, ours() if checked else None)
+        except RunError as error:
+            # PyG runs out of memory on large graphs, which is a result too.
+            result = Measurement(error=str(error))
+        contest.results.append((entrant, result))
+        print(describe(contest, entrant, result), flush=True)
+        comparison.save(arguments.out)
+
+
+def compare(arguments: argparse.Namespace) -> Comparison:
     comparison = start_comparison(arguments)
-    machine = comparison.machine
-    for description in arguments.jobs:
-        contest = Contest(export_job(arguments.gcn_bench, description, graph))
-        comparison.contests.append(contest)
-        print(contest.job.title, flush=True)
-        for entrant in entrants(arguments, machine):
-            try:
-                if entrant.name == OURS:
-                    result = time_ours(arguments.gcn_bench, graph, contest.job, entrant, machine)
-                else:
-                    result = time_peer(graph, contest.job, entrant, machine)
-            except RunError as error:
-                # PyG runs out of memory on large graphs, which is a result too.
-                result = Measurement(error=str(error))
-            contest.results.append((entrant, result))
-            print(describe(contest, entrant, result), flush=True)
-            comparison.save(arguments.out)
+    earlier = earlier_peers(arguments.reuse, comparison) if arguments.reuse else []
+    for description in jobs.expand(arguments.jobs):
+        with tempfile.TemporaryDirectory() as folder:
+            setting = jobs.prepare(arguments.gcn_bench, description, Path(folder))
+            reused = {who: result for job, who, result in earlier if job == setting.job}
+            hold_contest(arguments, setting, comparison, reused)
     return comparison
 
 
 def main() -> None:
     arguments = parse_arguments()
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            comparison = compare(arguments, Path(folder) / "graph.npz")
-    except (RunError, ModuleNotFoundError) as error:
+        comparison = compare(arguments)
+    except (RunError, OSError, ModuleNotFoundError) as error:
         sys.exit(f"error: {error}")
+    print(f"\n{table(comparison)}")
     if arguments.chart:
         chart.draw(Comparison.load(arguments.out), arguments.chart)
     results = (pair for contest in comparison.contests for pair in contest.results)

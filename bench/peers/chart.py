@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+from ..results import figure as rounded
 from .records import OURS, Comparison, Contest
 
 OUR_COLOUR = "#0072b2"
@@ -17,7 +18,7 @@ def draw_contest(axes: Any, contest: Contest) -> None:
     labels = []
     for entrant, result in contest.results:
         ratio = contest.ratio_to_ours(entrant)
-        time = f"{float(f'{result.step_ms:.3g}'):g} ms" if result.step_ms else "did not finish"
+        time = f"{rounded(result.step_ms)} ms" if result.step_ms else "did not finish"
         labels.append(f"{time} ({ratio:.1f}\N{MULTIPLICATION SIGN})" if ratio else time)
 
     bars = axes.barh([entrant.title for entrant, _ in contest.results], times, color=colours)

@@ -16,8 +16,7 @@ from scipy import sparse
 from torch.nn import functional
 
 from .dropout import dropout
-from .problem import Peer, Problem, training_step
-from .records import DROPOUT
+from .problem import Peer, Problem, Step, training_step
 from .spmm import SparseMatrix, SparseOperand
 
 ALIGNMENT = 8
@@ -80,7 +79,7 @@ class Network:
         def logits() -> torch.Tensor:
             rows = first_layer(weights[0].to(dtype)) + biases[0].to(dtype)
             for adjacency, weight, bias in zip(later, weights[1:], biases[1:], strict=True):
-                rows = dropout(rows.relu(), DROPOUT if training else 0.0)
+                rows = dropout(rows.relu(), problem.job.dropout if training else 0.0)
                 rows = convolve(adjacency, rows, weight.to(dtype)) + bias.to(dtype)
             return rows[:, :classes].float()
 
@@ -116,7 +115,7 @@ def convolve(adjacency: SparseOperand, rows: torch.Tensor, weight: torch.Tensor)
     return adjacency.times(rows) @ weight
 
 
-def captured(step: Callable[[], None]) -> Callable[[], None]:
+def captured(step: Step) -> Step:
     """`step` as a CUDA graph. The steps before the capture compile it and choose its kernels."""
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
@@ -128,11 +127,12 @@ def captured(step: Callable[[], None]) -> Callable[[], None]:
     torch.cuda.reset_peak_memory_stats()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, stream=stream):
-        step()
+        loss = step()
 
     # The graph has only the addresses of the tensors that `step` keeps alive.
-    def replay(_owner: Callable[[], None] = step) -> None:
+    def replay(_owner: Step = step) -> torch.Tensor:
         graph.replay()
+        return loss
 
     return replay
 
@@ -143,10 +143,11 @@ def build(problem: Problem, precision: str) -> Peer:
     logits = network.on(reaching_the_loss(problem), training=True)
     labels = problem.train_labels()
     step = training_step(
+        problem.job,
         torch.compile(
             lambda: functional.cross_entropy(logits(), labels), dynamic=False, fullgraph=True
         ),
-        network.weights[0],
+        network.weights[:1],
         network.weights + network.biases,
         fused=True,
         capturable=problem.on_gpu,

@@ -1,87 +1,69 @@
 """Runs each entrant in its own process, so that one's memory or crash cannot affect the next."""
 
-import argparse
 import json
-import shlex
-import subprocess
 import sys
-import zipfile
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
 
-from .records import DROPOUT, LEARNING_RATE, WEIGHT_DECAY, Entrant, Job, Machine, Measurement
+from ..files import train_losses
+from ..process import as_arguments, run_for_json
+from .jobs import Setting
+from .records import Design, Entrant, Machine, Measurement, Witness
 
-
-class RunError(Exception):
-    pass
-
-
-def run_for_json(command: list[str]) -> dict[str, Any]:
-    finished = subprocess.run(command, capture_output=True, text=True, check=False)
-    if finished.returncode != 0:
-        lines = finished.stderr.strip().splitlines() or ["no message"]
-        cause = next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])
-        raise RunError(f"exit status {finished.returncode}: {cause[:400]}")
-    result: dict[str, Any] = json.loads(finished.stdout)
-    return result
+WITNESS_EPOCHS = 5
 
 
-def export_job(gcn_bench: Path, description: str, graph: Path) -> Job:
-    """Writes the job's data to `graph`, so that every entrant reads the same edges and split."""
-    parser = argparse.ArgumentParser(prog="JOB", add_help=False, allow_abbrev=False)
-    parser.add_argument("--hidden", type=lambda text: [int(width) for width in text.split(",")])
-    parser.add_argument("--input-dropout", type=float)
-    parser.add_argument("--epochs", type=int)
-    parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument("--name")
-    parser.add_argument("--generated", action="store_true")
-    chosen, data = parser.parse_known_args(shlex.split(description))
-    facts = run_for_json([str(gcn_bench), *data, "--export", str(graph), "--overwrite", "--json"])
-
-    with zipfile.ZipFile(graph) as archive:
-        arrays = set(archive.namelist())
-    sparse = "attr_indptr.npy" in arrays
-    if "labels.npy" not in arrays or not (sparse or "attr_matrix.npy" in arrays):
-        raise RunError("the peers need features and labels")
-    source = Path(facts["dataset"])
-    name = chosen.name or (source.stem if source.exists() else str(source))
-    usual_input_dropout = DROPOUT if sparse else 0.0
-    return Job(
-        name=name,
-        generated=facts["generated"] or chosen.generated or "-like" in name,
-        sparse_features=sparse,
-        hidden=chosen.hidden or ([16] if sparse else [256, 256]),
-        input_dropout=usual_input_dropout if chosen.input_dropout is None else chosen.input_dropout,
-        epochs=chosen.epochs or (200 if sparse else 30),
-        runs=chosen.runs,
-    )
-
-
-def time_ours(
-    gcn_bench: Path, graph: Path, job: Job, entrant: Entrant, machine: Machine
-) -> Measurement:
-    options = {
-        "dataset": graph,
+def our_arguments(setting: Setting, machine: Machine, **changes: object) -> list[str]:
+    job = setting.job
+    usual = asdict(Design())
+    options = {name: value for name, value in asdict(job.design).items() if value != usual[name]}
+    options |= {
         "preset": "keras",
-        "hidden": ",".join(map(str, job.hidden)),
+        "hidden": job.hidden,
         "scale": "row" if job.sparse_features else "none",
-        "dropout": DROPOUT,
-        "input-dropout": job.input_dropout,
-        "lr": LEARNING_RATE,
-        "weight-decay": WEIGHT_DECAY,
+        "dropout": job.dropout,
+        "input_dropout": job.input_dropout,
+        "lr": job.lr,
+        "weight_decay": job.weight_decay,
         "epochs": job.epochs,
         "patience": 0,
-        "runs": job.runs,
-        "precision": entrant.precision,
         "device": machine.device,
         "threads": machine.threads,
+        "json": True,
     }
-    arguments = [f"--{name}={value}" for name, value in options.items()]
-    result = run_for_json([str(gcn_bench), *arguments, "--json"])
+    if job.design.task in ("graph", "sample"):
+        options["readout"] = job.design.readout
+    if job.design.task == "sample":  # --samples says so.
+        del options["task"]
+        options["scale"] = "standard"
+    if job.design.task == "link":  # The file has only the training edges.
+        options["split"] = "100/0/0"
+    return [*setting.data_arguments, *as_arguments(options | changes)]
+
+
+def time_ours(gcn_bench: Path, setting: Setting, entrant: Entrant, machine: Machine) -> Measurement:
+    arguments = our_arguments(setting, machine, runs=setting.job.runs, precision=entrant.precision)
+    result = run_for_json([gcn_bench, *arguments])
     return Measurement(**{field.name: result.get(field.name) for field in fields(Measurement)})
 
 
-def time_peer(graph: Path, job: Job, entrant: Entrant, machine: Machine) -> Measurement:
-    request = json.dumps([str(graph), asdict(job), asdict(entrant), asdict(machine)])
+def witness(gcn: Path, setting: Setting, machine: Machine) -> Witness:
+    """Trains a little first, since an untrained model has nearly the same loss on any data."""
+
+    def train(out: Path, **changes: object) -> int:
+        arguments = our_arguments(setting, machine, out=out, dropout=0, input_dropout=0, **changes)
+        return int(run_for_json([gcn, "train", *arguments])["parameters"])
+
+    start, onward = setting.arrays.with_name("start"), setting.arrays.with_name("onward")
+    weights = start / "model.safetensors"
+    parameters = train(start, epochs=WITNESS_EPOCHS)
+    train(onward, epochs=2, init=weights)
+    return Witness(str(weights), parameters, train_losses(onward / "history.csv"))
+
+
+def time_peer(
+    setting: Setting, entrant: Entrant, machine: Machine, ours: Witness | None
+) -> Measurement:
+    records = [record and asdict(record) for record in (setting.job, entrant, machine, ours)]
+    request = json.dumps([str(setting.arrays), *records])
     return Measurement(**run_for_json([sys.executable, "-m", f"{__package__}.worker", request]))

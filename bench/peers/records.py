@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
+
+from ..results import save_json
 
 OURS = "gcn_cuda"
 DROPOUT = 0.5
@@ -13,8 +16,23 @@ WEIGHT_DECAY = 5e-4
 
 
 @dataclass(frozen=True)
+class Design:
+    """What sets a model apart from a plain GCN for nodes, by the names of gcn_bench's options."""
+
+    task: str = "node"
+    filter: str = "gcn"
+    degree: int = 2
+    activation: str = "relu"
+    normalization: str = "none"
+    residual: bool = False
+    dense_first: int = 0
+    dense_last: int = 0
+    readout: str = "mean"
+
+
+@dataclass(frozen=True)
 class Job:
-    """One model on one graph."""
+    """One model on one data set."""
 
     name: str
     generated: bool
@@ -23,6 +41,20 @@ class Job:
     input_dropout: float
     epochs: int
     runs: int
+    design: Design = Design()
+    featureless: bool = False
+    relations: int = 0
+    dropout: float = DROPOUT
+    lr: float = LEARNING_RATE
+    weight_decay: float = WEIGHT_DECAY
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> Job:
+        return replace(Job(**stored), design=Design(**stored.get("design", {})))
+
+    @property
+    def plain(self) -> bool:
+        return self.design == Design() and not self.featureless and self.relations == 0
 
     @property
     def title(self) -> str:
@@ -47,6 +79,15 @@ class Machine:
 
 
 @dataclass(frozen=True)
+class Witness:
+    """What our model does from given weights without dropout, which a peer must do too."""
+
+    weights: str  # The path of a saved model.
+    parameters: int
+    losses: list[float]  # Before and after one update.
+
+
+@dataclass(frozen=True)
 class Measurement:
     """Has either a step time or an error."""
 
@@ -56,6 +97,7 @@ class Measurement:
     setup_ms: float | None = None
     train_ms: float | None = None
     device: str | None = None
+    parameters: int | None = None
     error: str | None = None
 
 
@@ -78,16 +120,14 @@ class Comparison:
     contests: list[Contest] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_text(json.dumps(asdict(self), indent=1, allow_nan=False) + "\n")
-        partial.replace(path)
+        save_json(path, asdict(self))
 
     @staticmethod
     def load(path: Path) -> Comparison:
         stored = json.loads(path.read_text())
         contests = [
             Contest(
-                Job(**contest["job"]),
+                Job.from_json(contest["job"]),
                 [(Entrant(**who), Measurement(**result)) for who, result in contest["results"]],
             )
             for contest in stored["contests"]

@@ -5,51 +5,72 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 import torch
 
-from . import expert, pyg
-from .problem import Problem
-from .records import Entrant, Job, Machine, Measurement
+from . import expert
+from .problem import Problem, Step
+from .records import Entrant, Job, Machine, Measurement, Witness
 
 GROUPS = 5
-WARM_UP_STEPS = 2
+FEWEST_GROUPS = 3
+SLOW_STEP_MS = 1000
 
 
-def median_step_ms(step: Callable[[], None], steps: int, on_gpu: bool) -> float:
+def median_step_ms(step: Step, steps: int, on_gpu: bool) -> float:
+    """Raises if the loss never falls."""
+    losses = []
+
     def mean_ms(count: int) -> float:
         start = time.perf_counter()
         for _ in range(count):
-            step()
+            loss = step()
         if on_gpu:
             torch.cuda.synchronize()
-        return 1000 * (time.perf_counter() - start) / count
+        elapsed = time.perf_counter() - start
+        losses.append(float(loss))
+        return 1000 * elapsed / count
 
-    mean_ms(WARM_UP_STEPS)
-    return statistics.median(mean_ms(max(1, steps // GROUPS)) for _ in range(GROUPS))
+    mean_ms(1)  # Compiles, and chooses kernels.
+    count = max(1, steps // GROUPS)
+    times = [mean_ms(count) for _ in range(FEWEST_GROUPS)]
+    if min(times) < SLOW_STEP_MS:
+        times += [mean_ms(count) for _ in range(GROUPS - FEWEST_GROUPS)]
+    if not torch.tensor(losses[1:]).min() < losses[0]:
+        raise FloatingPointError(f"the loss does not fall: {losses}")
+    return statistics.median(times)
 
 
-def measure(graph: Path, job: Job, entrant: Entrant, machine: Machine) -> Measurement:
+def measure(
+    arrays: Path, job: Job, entrant: Entrant, machine: Machine, ours: Witness | None
+) -> Measurement:
     torch.manual_seed(0)
     torch.set_num_threads(machine.threads)
-    problem = Problem(graph, job, machine.device)
-    if entrant.name == "expert":
+    problem = Problem(arrays, job, machine.device)
+    if ours is None:
         peer = expert.build(problem, entrant.precision)
     else:
-        peer = pyg.build(problem, csr=entrant.name == "pyg-csr")
+        from . import pyg  # noqa: PLC0415 - the expert needs no PyG
+
+        peer = pyg.build(problem, entrant.name, ours)
 
     step_ms = median_step_ms(peer.step, job.epochs, problem.on_gpu)
     peak_mib = torch.cuda.max_memory_allocated() / 2**20 if problem.on_gpu else None
     with torch.no_grad():
-        accuracy = problem.test_accuracy(peer.infer())
-    return Measurement(step_ms, accuracy, peak_mib)
+        accuracy = problem.test_accuracy(peer.infer()) if job.design.task == "node" else None
+    return Measurement(step_ms, accuracy, peak_mib, parameters=ours.parameters if ours else None)
 
 
 if __name__ == "__main__":
-    graph, job, entrant, machine = json.loads(sys.argv[1])
+    arrays, job, entrant, machine, witness = json.loads(sys.argv[1])
     with contextlib.redirect_stdout(sys.stderr):
-        result = measure(Path(graph), Job(**job), Entrant(**entrant), Machine(**machine))
+        result = measure(
+            Path(arrays),
+            Job.from_json(job),
+            Entrant(**entrant),
+            Machine(**machine),
+            Witness(**witness) if witness else None,
+        )
     print(json.dumps(asdict(result)))

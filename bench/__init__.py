@@ -1,0 +1,1 @@
+"""Benchmarks that run the built programs. See docs/benchmarks.md."""
