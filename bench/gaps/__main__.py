@@ -89,7 +89,7 @@ def measure(site: Site, name: str, interfaces: list[str], folder: Path) -> Itera
         try:
             small, large = map(INTERFACES[interface], trials)
             yield Row(name, interface, small, large)
-        except RunError as error:
+        except (RunError, OSError, ValueError) as error:  # A result may be missing or malformed.
             yield Row(name, interface, error=str(error))
 
 

@@ -22,6 +22,7 @@ class Case:
     changes: dict[str, Any] = field(default_factory=dict)  # Named as the estimator's options.
     width: int | None = None  # At which the operations and the PyTorch layer run too.
     models: dict[str, int] = field(default_factory=dict)  # Options that only the commands have.
+    embeds: bool = False  # Prediction also saves embeddings.
 
     @property
     def options(self) -> dict[str, Any]:
@@ -35,14 +36,16 @@ def on(shape: data.Shape, **how: int) -> Callable[[int], Data]:
 CASES = {
     "star": Case(on(shapes.star), 20_000, width=32),
     "path": Case(on(shapes.path), 20_000, width=32),
-    "grid": Case(on(shapes.grid), 20_000, width=32),
+    "grid": Case(on(shapes.grid), 20_000, width=32, embeds=True),
     "blocks": Case(on(shapes.blocks), 2_000, width=32),
     "tables": Case(data.in_tables, 5_000),
+    "directed": Case(data.with_weights, 5_000, {"directed": True, "class_weights": "balanced"}),
+    "bf16": Case(on(shapes.grid), 5_000, {"precision": "bf16"}),
     "featureless": Case(data.featureless, 10_000),
     "sparse-features": Case(data.with_sparse_features, 5_000, {"input_dropout": 0.2}),
     "multilabel": Case(data.with_many_labels, 5_000),
     "1-class": Case(on(shapes.grid, classes=1), 10_000),
-    "1000-classes": Case(on(shapes.grid, classes=1000), 1_000),
+    "1000-classes": Case(on(shapes.grid, classes=1000), 2_000, {"target": "class"}),
     "width-1": Case(on(shapes.scattered, width=1), 20_000, {"hidden": [1], "dropout": 0}, width=1),
     "width-4096": Case(on(shapes.grid), 1_000, {"hidden": [4096], "lr": 0.001}),
     "4096-inputs": Case(on(shapes.grid, width=4096), 500, {"lr": 0.001}),

@@ -14,8 +14,8 @@ from .data import Data
 
 CHECKED_ROWS = 1000
 TOLERANCE = 2e-3
-# The options that `forward` lacks. bench.peers checks those against PyG.
-BEYOND_FORWARD = {"filter", "normalization"}
+# The options that `forward` lacks.
+BEYOND_FORWARD = {"filter", "normalization", "precision"}
 
 
 def require(condition: object, fault: str) -> None:

@@ -66,6 +66,14 @@ def with_sparse_features(nodes: int, width: int = 4096, per_node: int = 12) -> D
     return replace(data, features=sparse.csr_array((ones, (rows, columns.ravel())), (nodes, width)))
 
 
+def with_weights(nodes: int) -> Data:
+    """An edge weighs the same both ways, so the result is the same if it is read as directed."""
+    data = of_nodes(shapes.scattered, nodes)
+    rows, columns = data.graph.nonzero()
+    data.graph.data[:] = 1 + (rows + columns) % 5
+    return data
+
+
 def in_tables(nodes: int) -> Data:
     return replace(of_nodes(shapes.scattered, nodes), as_tables=True)
 

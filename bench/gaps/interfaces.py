@@ -94,25 +94,34 @@ class Trial:
         return answer, self.as_whole(timing, models * self.fitting(), bytes_in(out))
 
     def predictions(self) -> Path:
-        return self.model.with_name("links.csv" if self.data.task == "link" else "predictions.csv")
+        return self.model.with_name("predictions.csv")
 
     def train(self) -> Timing:
         return self.trained[1]
 
     def predict(self) -> Timing:
         self.train()
-        out = self.folder / "predictions.csv"
-        _, timing = self.command("gcn", "predict", self.model, out=out)
+        out, embeddings = self.folder / "predictions.csv", self.folder / "embeddings.npy"
+        options = {"precision": self.training.get("precision", "fp32")}
+        if self.case.embeds:
+            options["embeddings"] = embeddings
+        _, timing = self.command("gcn", "predict", self.model, out=out, **options)
         if self.data.task == "link":
             checks.check_links(self.data, out)
         else:
             require(filecmp.cmp(out, self.predictions(), False), "predict and train differ")
-        return self.as_whole(timing, self.work.forward, out.stat().st_size)
+        written = out.stat().st_size
+        if self.case.embeds:
+            rows = np.load(embeddings)
+            require(len(rows) == self.data.nodes and np.isfinite(rows).all(), "bad embeddings")
+            written += rows.nbytes
+        return self.as_whole(timing, self.work.forward, written)
 
     def inspect(self) -> Timing:
-        answer, timing = self.command("gcn", "inspect", **self.training)
+        options = {name: value for name, value in self.training.items() if name != "runs"}
+        answer, timing = self.command("gcn", "inspect", **options)
         if self.data.task != "link":  # Its graph lacks the held-out edges.
-            counts = answer["nodes"], 2 * answer["edges"]
+            counts = answer["nodes"], answer["edges"] * (1 if "directed" in options else 2)
             require(counts == (self.data.nodes, self.data.graph.nnz), f"inspect counts {counts}")
         return self.as_whole(timing, Work(), 0)
 

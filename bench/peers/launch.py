@@ -11,6 +11,7 @@ from .jobs import Setting
 from .records import Design, Entrant, Machine, Measurement, Witness
 
 WITNESS_EPOCHS = 5
+LINK_WITNESS_EPOCHS = 50  # Until then the loss is too near log 2 to tell models apart.
 
 
 def our_arguments(setting: Setting, machine: Machine, **changes: object) -> list[str]:
@@ -56,7 +57,8 @@ def witness(gcn: Path, setting: Setting, machine: Machine) -> Witness:
 
     start, onward = setting.arrays.with_name("start"), setting.arrays.with_name("onward")
     weights = start / "model.safetensors"
-    parameters = train(start, epochs=WITNESS_EPOCHS)
+    of_links = setting.job.design.task == "link"
+    parameters = train(start, epochs=LINK_WITNESS_EPOCHS if of_links else WITNESS_EPOCHS)
     train(onward, epochs=2, init=weights)
     return Witness(str(weights), parameters, train_losses(onward / "history.csv"))
 

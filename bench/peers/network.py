@@ -98,6 +98,12 @@ class Network(torch.nn.Module):
                 part.lin = RowPerNode(*problem.widths[:2])
         self.to(problem.device)
 
+    def decayed_weights(self) -> list[torch.Tensor]:
+        """The first layer's, or those that take a flattened readout."""
+        flattens = self.job.design.readout == "flatten"
+        layer: Layer = self.layers[self.readout_before if flattens else 0]
+        return layer.weights()
+
     def read_out(self, rows: torch.Tensor) -> torch.Tensor:
         readout = self.job.design.readout
         if readout == "flatten":

@@ -80,14 +80,13 @@ class Problem:
 def training_step(
     job: Job,
     loss: Callable[[], torch.Tensor],
-    first_weights: Sequence[torch.Tensor],
+    decayed: Sequence[torch.Tensor],
     parameters: Iterable[torch.Tensor],
     **adam_options: bool,
 ) -> Step:
-    decayed = set(first_weights)
     groups = [
-        {"params": first_weights, "weight_decay": job.weight_decay},
-        {"params": [tensor for tensor in parameters if tensor not in decayed]},
+        {"params": decayed, "weight_decay": job.weight_decay},
+        {"params": [tensor for tensor in parameters if tensor not in set(decayed)]},
     ]
     adam = torch.optim.Adam(groups, lr=job.lr, **adam_options)
 

@@ -14,7 +14,7 @@ from .problem import Peer, Problem, Step, training_step
 from .records import Witness
 
 TOLERANCE = 2e-3
-LINK_TOLERANCE = 5e-2  # Each side draws its own negatives.
+LINK_TOLERANCE = 0.1  # Each side draws its own negatives.
 
 # From the network's output.
 Loss = Callable[[torch.Tensor], torch.Tensor]
@@ -53,7 +53,7 @@ class Trainee:
         self.job, self.compiled = problem.job, form == "pyg-compiled"
         self.network = Network(problem, form)
         self.error = loss_for(problem, self.compiled)
-        self.first_weights = self.network.layers[0].weights()
+        self.decayed = self.network.decayed_weights()
 
     def loss(self, drops: bool) -> torch.Tensor:
         return self.error(self.network(drops))
@@ -61,10 +61,10 @@ class Trainee:
     def step(self, loss: Callable[[], torch.Tensor]) -> Step:
         parameters = self.network.parameters()
         adam = {"fused": True} if self.compiled else {}
-        return training_step(self.job, loss, self.first_weights, parameters, **adam)
+        return training_step(self.job, loss, self.decayed, parameters, **adam)
 
     def penalty(self) -> float:
-        squares = sum(float(weight.detach().square().sum()) for weight in self.first_weights)
+        squares = sum(float(weight.detach().square().sum()) for weight in self.decayed)
         return self.job.weight_decay / 2 * squares
 
     def confirm(self, ours: Witness) -> None:

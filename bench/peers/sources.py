@@ -114,13 +114,16 @@ def with_relations(source: Source, relations: int, folder: Path) -> Source:
 def tu_archive(path: Path, folder: Path) -> Source:
     with zipfile.ZipFile(path) as archive:
 
-        def table(part: str) -> np.ndarray:
+        def table(part: str, dtype: type = np.int64) -> np.ndarray:
             with archive.open(f"{path.stem}/{path.stem}_{part}.txt") as file:
-                return np.loadtxt(file, np.int64, delimiter=",", ndmin=2)
+                return np.loadtxt(file, dtype, delimiter=",", ndmin=2)
 
         owners, labels = table("graph_indicator")[:, 0] - 1, table("graph_labels")[:, 0]
         arrays = csr_arrays("adj", undirected(table("A") - 1, len(owners)))
-        arrays["attr_matrix"] = one_hot(table("node_labels"))
+        features = [one_hot(table("node_labels"))]
+        if f"{path.stem}/{path.stem}_node_attributes.txt" in archive.namelist():
+            features.append(table("node_attributes", np.float32))
+    arrays["attr_matrix"] = np.hstack(features)
     arrays |= {"owners": owners, "labels": numbered(labels)} | random_split(np.arange(len(labels)))
     split = split_argument(folder, arrays, range(1, len(labels) + 1))
     return Source(path.stem, arrays, [f"--dataset={path}", split])
