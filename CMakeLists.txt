@@ -9,6 +9,7 @@ cmake_dependent_option(GCN_BUILD_COMMANDS "Build gcn and gcn_bench, which need C
                        ${PROJECT_IS_TOP_LEVEL} GCN_BUILD_IO OFF)
 option(GCN_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GCN_BUILD_TESTS "Build the tests and the kernel emulator" OFF)
+option(GCN_BUILD_PYTHON "Build the Python extension, which needs nanobind" OFF)
 option(GCN_SANITIZE "Build under AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GCN_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -27,6 +28,9 @@ if(GCN_BUILD_COMMANDS)
     # An archive has to come after all that uses it.
     target_link_libraries(gcn_cli PUBLIC gcn::io)
   endif()
+endif()
+if(GCN_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(GCN_INSTALL)
   include(cmake/Install.cmake)
