@@ -16,7 +16,7 @@ Time median_time(const std::function<double(int count)>& mean_ms) {
   constexpr double kLongGroupMs = 500;
   constexpr int kMaxCount = 4096;
   // One process cannot see how much clocks and memory placement differ between processes.
-  constexpr double kLeastNoise = 0.05;
+  constexpr double kLeastNoise = 0.1;
 
   mean_ms(1);  // The first call may load code and touch new pages.
   int count = 1;

@@ -73,6 +73,7 @@ void show_parts(const Dataset& data, JsonObject& json, Console& console) {
 
   if (data.supports.empty()) return;
   std::vector<std::string> names;
+  names.reserve(data.supports.size());
   for (const Support& support : data.supports) names.push_back(support.name);
   console.fact("Supports", first_names(names));
   json.set("support_names", names);
@@ -140,7 +141,8 @@ void run_inspect(const Settings& settings, Console& console) {
   if (inputs.data.task() == Task::kLink) {
     show_training(inputs, json, console);
   } else if (facts.labelled == 0) {
-    console.fact("Labels", "none, so there is nothing to train on but --task link");
+    console.fact("Labels", fmt::format("none, so there is nothing to train on{}",
+                                       data.task() == Task::kNode ? " but --task link" : ""));
   } else {
     const std::string target(name_of(data.targets.kind));
     console.fact("Labels", fmt::format("on {}, read as --target {}",

@@ -16,6 +16,9 @@ constexpr Commands kTrainers = kBench | kTrain;
 constexpr Commands kPlanners = kTrainers | kInspect;
 constexpr Commands kAll = kPlanners | kPredict;
 
+constexpr std::int64_t kMaxTopLinks =
+    10'000'000;  // What missing_links takes, checked before training.
+
 constexpr auto kDevices = std::to_array<Named<DeviceKind>>(
     {{"auto", DeviceKind::kAuto}, {"cpu", DeviceKind::kCpu}, {"cuda", DeviceKind::kCuda}});
 constexpr auto kSchedules = std::to_array<Named<Schedule>>(
@@ -296,7 +299,7 @@ Rows output_options() {
       only(kPredict, {"--out", "FILE.csv", "The predictions (required)", set_out}),
       only(kTrain | kPredict,
            {"--top", "K", "How many missing links to write; 100 by default",
-            [](Settings& s, Text v) { s.top_links = number<std::int64_t>(v, 1); }}),
+            [](Settings& s, Text v) { s.top_links = number<std::int64_t>(v, 1, kMaxTopLinks); }}),
       only(kPredict, {"--embeddings", "FILE.npy|.csv", "Also save a layer's output",
                       [](Settings& s, Text v) { s.embeddings = nonempty(v); }}),
       only(kPredict, {"--layer", "I", "Which layer, from 0; by default the last hidden one",

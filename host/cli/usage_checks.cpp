@@ -21,7 +21,7 @@ void check_data_usage(const Settings& s) {
   require(s.folds == 0 || !(s.has("--split") || s.has("--split-index")),
           "--folds makes its own splits, so it takes no --split or --split-index");
   require(
-      s.task != Task::kLink || !(s.folds > 0 || !s.split_file.empty() || s.has("--class-weights")),
+      s.task != Task::kLink || (s.folds == 0 && s.split_file.empty() && !s.has("--class-weights")),
       "--task link holds out random edges, so it takes no --folds, --split FILE or "
       "--class-weights");
 }

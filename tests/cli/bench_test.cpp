@@ -19,12 +19,12 @@ using ::testing::HasSubstr;
 const std::string kBench = "gcn_bench --graph-scale 0.25 --threads 1 --epochs 10 ";
 
 TEST(MeasureTest, TheMedianIgnoresWarmUpAndOutliers) {
-  const std::vector<double> times = {900, 30, 31, 400, 29, 32};
+  const std::vector<double> times = {900, 30, 31, 400, 29, 36};
   std::size_t calls = 0;
   const bench::Time time = bench::median_time([&](int) { return times.at(calls++); });
   EXPECT_EQ(time.ms, 31);
-  EXPECT_EQ(time.noise_ms, 32 - 30);
-  EXPECT_DOUBLE_EQ(bench::median_time([](int) { return 100; }).noise_ms, 5);
+  EXPECT_EQ(time.noise_ms, 36 - 30);
+  EXPECT_DOUBLE_EQ(bench::median_time([](int) { return 100; }).noise_ms, 10);
 }
 
 TEST(MeasureTest, ShortWorkIsGroupedAndLongWorkIsRepeatedLittle) {

@@ -89,9 +89,9 @@ TEST_F(RealDataTest, FacebookNeedsNoOptions) {
             0.947 - 0.015);
 }
 
-TEST_F(RealDataTest, ProteinsNeedNoOptionsButTheFolds) {
+TEST_F(RealDataTest, ProteinsNeedNoOptions) {
   GCN_NEEDS_DATA("tu/PROTEINS.zip");
-  EXPECT_GE(run_json("gcn_bench tu/PROTEINS.zip --folds 3 --epochs 50")["test_accuracy"], 0.70);
+  EXPECT_GE(mean_accuracy("tu/PROTEINS.zip", 1), 0.72);
 }
 
 }  // namespace

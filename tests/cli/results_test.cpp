@@ -144,6 +144,13 @@ TEST_F(ResultsTest, TheReportScoresEachClass) {
                               HasSubstr("<td>2</td><td>100.0%</td><td>50.0%</td><td>66.7%</td>")));
 }
 
+TEST_F(ResultsTest, TheReportSaysWhenItCutsOffAHugeLoss) {
+  result.history.assign(20, {0.5F, 0.5F});
+  EXPECT_THAT(report(), Not(HasSubstr("cut off")));
+  result.history[0].train_loss = 100;
+  EXPECT_THAT(report(), HasSubstr("up to 100 are cut off at 2."));
+}
+
 TEST_F(ResultsTest, TheReportStaysSmallOnALargeJob) {
   constexpr int kNodes = 5000;
   constexpr int kClasses = 120;

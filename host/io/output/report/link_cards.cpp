@@ -44,7 +44,7 @@ std::string missing_links_card(const ReportContent& content) {
   std::string table = "<table><tr><th>Pair</th><th>Probability</th></tr>";
   for (const Link& link : content.links.first(std::min(kMaxListed, content.links.size()))) {
     table +=
-        fmt::format("<tr><th>{} &ndash; {}</th><td>{:.4f}</td></tr>\n",
+        fmt::format("<tr><th>{} &ndash; {}</th><td>{:.7f}</td></tr>\n",
                     escape(name_or_number(content.data.node_ids, link.source)),
                     escape(name_or_number(content.data.node_ids, link.target)), link.probability);
   }

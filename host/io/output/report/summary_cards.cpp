@@ -23,6 +23,23 @@ Curve curve(const std::vector<Epoch>& history, float Epoch::* field) {
   return thinned;
 }
 
+// A sum over large graphs can start with losses so high that they would flatten the rest. Returns
+// a sentence if it cut any.
+std::string cut_spikes(std::vector<Curve>& curves) {
+  std::vector<double> values;
+  for (const Curve& curve : curves) {
+    for (const Point point : curve.points) values.push_back(point.y);
+  }
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const double ceiling = 4 * values[values.size() * 9 / 10];
+  if (ceiling <= 0 || values.back() <= ceiling) return {};
+  for (Curve& curve : curves) {
+    for (Point& point : curve.points) point.y = std::min(point.y, ceiling);
+  }
+  return fmt::format(" Losses of up to {:.3g} are cut off at {:.3g}.", values.back(), ceiling);
+}
+
 }  // namespace
 
 std::string scores_card(const ReportContent& content) {
@@ -58,7 +75,8 @@ std::string curve_cards(const ReportContent& content) {
   if (!content.split.validation.empty()) {
     losses.push_back(curve(result.history, &Epoch::validation_loss));
   }
-  std::string html = card("Loss", line_chart(losses, result.model_epoch), kCaption);
+  const std::string caption = std::string(kCaption) + cut_spikes(losses);
+  std::string html = card("Loss", line_chart(losses, result.model_epoch), caption);
   if (result.validation.accuracy) {
     const std::array accuracy = {curve(result.history, &Epoch::validation_accuracy)};
     html += card(content.data.task() == Task::kLink ? "AUC" : "Accuracy",
