@@ -43,6 +43,7 @@ jobs:
           restore-keys: ccache-
       - run: scripts/test.sh -DGCN_WERROR=ON
       - run: scripts/test_package.sh -DGCN_WERROR=ON
+      - run: scripts/test_python.sh --junitxml=build/junit-python.xml
       - run: scripts/lint.sh
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
