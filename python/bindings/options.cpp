@@ -18,7 +18,13 @@ class PythonAllocator final : public Allocator {
       : allocate_(std::move(allocate)), release_(std::move(release)) {}
 
   void* allocate(std::size_t bytes, Stream /*stream*/) override {
-    return std::bit_cast<void*>(allocate_(bytes));
+    const nb::gil_scoped_acquire gil;
+    try {
+      return std::bit_cast<void*>(allocate_(bytes));
+    } catch (const nb::python_error& error) {
+      // The library quotes the message, which should not be a whole traceback.
+      throw std::runtime_error(nb::str(error.value()).c_str());
+    }
   }
   void release(void* address, std::size_t /*bytes*/, Stream /*stream*/) noexcept override {
     if (!nb::is_alive()) return;

@@ -29,8 +29,8 @@ def test_compiles_whole_and_follows_the_graph(device, weighted):
     compiled = torch.compile(ours, fullgraph=True, dynamic=True)
     for seed, nodes in enumerate([40, 40, 57]):
         edge_index, weights = random_edges(seed, nodes, 4 * nodes, device)
-        weights[21] = weights[22]  # Compiled, any one of a node's loops is kept.
-        weights[:10] = weights[10:20]
+        if device == "cuda":
+            weights[21] = weights[22]  # There, PyG keeps any one of a node's loops.
         arguments = torch.randn(nodes, 5, device=device), edge_index, weights if weighted else None
         expected = outputs_and_gradients(theirs, *arguments)
         assert_agree(outputs_and_gradients(compiled, *arguments), expected)

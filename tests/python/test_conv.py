@@ -57,6 +57,12 @@ def test_a_large_graph_with_a_hub_agrees_when_reordered(device, weighted):
     assert_same(ours, theirs, torch.randn(nodes, 128, device=device), edge_index, weights)
 
 
+def test_the_last_loop_counts_however_threads_share_the_edges():
+    edge_index, weights = random_edges(0, nodes=2000, edges=100_000)
+    edge_index[:, 49_990:50_010] = 7
+    assert_same(*layer_pair(), torch.randn(2000, 7), edge_index.int(), weights)
+
+
 @pytest.mark.parametrize("nodes", [0, 3])
 def test_takes_a_graph_with_no_edges(device, nodes):
     for options in ({}, {"normalize": False}):

@@ -17,20 +17,31 @@ def of_sparse_matrix(matrix: Tensor, nodes: int, loop_weight: float) -> tuple[Te
     return torch.cat([edge_index, loops], 1), torch.cat([weights, loop_weights])
 
 
+def _loop_weights(
+    receivers: Tensor, weights: Tensor, is_loop: Tensor, nodes: int, default: float
+) -> Tensor:
+    """The weight of each node's last loop. Plain assignment would let threads race for that."""
+    numbers = torch.arange(1, len(weights) + 1, device=weights.device) * is_loop
+    last = numbers.new_zeros(nodes).scatter_reduce(0, receivers.long(), numbers, "amax")
+    fixed = weights.detach()
+    found = torch.cat([fixed.new_full((1,), default), fixed]).index_select(0, last)
+    if not weights.requires_grad:
+        return found
+    # This adds zeros, and gives the gradient to every loop of the node, as PyG does.
+    return found.index_add(0, receivers, (weights - fixed) * is_loop)
+
+
 def normalized(
     senders: Tensor, receivers: Tensor, weights: Tensor, nodes: int, loop_weight: float
 ) -> Tensor:
     """A value per edge and then, unless `loop_weight` is 0, one for each node's loop.
 
-    The loops that were listed get the value 0, so that no shape depends on the data. Their weight
-    replaces `loop_weight`; of several at one node, the last one's.
+    The loops that were listed get the value 0, so that no shape depends on the data.
     """
     degrees = weights.new_zeros(nodes)
     if loop_weight != 0:
         is_loop = senders == receivers
-        # The place after the last node takes the weights of all that are not loops.
-        places = torch.where(is_loop, receivers, nodes)
-        degrees = weights.new_full((nodes + 1,), loop_weight).index_put((places,), weights)[:-1]
+        degrees = _loop_weights(receivers, weights, is_loop, nodes, loop_weight)
         weights = weights.masked_fill(is_loop, 0)
     loops = degrees
     degrees = degrees.index_add(0, receivers, weights)
