@@ -20,7 +20,7 @@ void bind_errors(nb::module_& module) {
 NB_MODULE(_core, module) {
   // Plans that are cached, or in use by another thread, rightly outlive the interpreter.
   nanobind::set_leak_warnings(false);
-  module.attr("version") = GCN_VERSION;
+  module.def("version", [] { return GCN_VERSION; });
   gcn::python::bind_errors(module);
   gcn::python::bind_options(module);
   gcn::python::bind_data(module);

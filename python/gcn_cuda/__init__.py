@@ -14,7 +14,7 @@ from ._core import (
 from ._estimator import GCN
 from ._operations import FusedLayer, Spmm
 
-__version__: str = _core.version
+__version__: str = _core.version()
 __all__ = [
     "GCN",
     "Dataset",

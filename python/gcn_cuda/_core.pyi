@@ -6,7 +6,7 @@ import numpy
 from numpy.typing import NDArray
 
 
-version: str = '0.1.0'
+def version() -> str: ...
 
 class Error(Exception):
     pass
