@@ -15,7 +15,9 @@ trap 'wait; rm -rf "$scratch"' EXIT
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1 CCACHE_NOHASHDIR=1
 CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL
-# With the same flags, and a build folder as deep, ccache serves what scripts/test.sh compiled.
+# With the same compiler and flags, and a build folder as deep, ccache serves what scripts/test.sh
+# compiled. Left alone, pip would take the compiler that built Python.
+export CXX=${CXX:-c++}
 export CMAKE_ARGS="-DGCN_CUDA=${GCN_CUDA:-OFF} -DGCN_WERROR=ON" SKBUILD_BUILD_DIR=build-wheel
 
 for name in wheel git pyg; do python3 -m venv "$scratch/$name"; done
