@@ -23,7 +23,8 @@ def is_a(value: object, module: str, *classes: str) -> bool:
 def on_host(values: Any) -> Array:
     if is_a(values, "torch", "Tensor"):
         values = values.detach().cpu().to_dense()
-        return (values.float() if values.is_floating_point() else values).numpy()
+        is_narrow = values.is_floating_point() and values.itemsize < 4  # NumPy has no bfloat16.
+        return (values.float() if is_narrow else values).numpy()
     if is_a(values, "scipy.sparse", "sparray", "spmatrix"):
         return values.toarray()
     if hasattr(values, "__dlpack_device__") and values.__dlpack_device__()[0] != _DLPACK_CPU:
@@ -48,7 +49,7 @@ def positions(values: Any, name: str, count: int) -> Array:
     if array.size == 0:
         return np.empty(0, np.int32)
     if array.dtype.kind not in "iuf" or (array.dtype.kind == "f" and np.any(array % 1 != 0)):
-        raise InputError(f"{name} must hold whole numbers")
+        raise InputError(f"{name} must hold whole numbers; for names, use a NetworkX graph")
     count = min(count, np.iinfo(np.int32).max)
     for value in (array.min(), array.max()):
         if not 0 <= value < count:

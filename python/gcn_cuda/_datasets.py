@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Inputs:
         count = self.data.examples
         if isinstance(given, set | range):
             given = list(given)
-        if not _is_mask(given):
+        if not _is_mask(given, count):
             of_nodes = self.data.task == "node"
             return self.nodes(given, name) if of_nodes else positions(given, name, count)
         mask = on_host(self.per_example(given, name))
@@ -88,10 +89,15 @@ def read_inputs(
     return inputs
 
 
-def _is_mask(given: Any) -> bool:
-    if isinstance(given, list):
-        return bool(given) and isinstance(given[0], bool | np.bool_)
-    return isinstance(given, str | Mapping) or bool(on_host(given).dtype == bool)
+def _is_mask(given: Any, count: int) -> bool:
+    if isinstance(given, str | Mapping):
+        return True
+    if isinstance(given, list) and not all(isinstance(one, Real | np.bool_) for one in given):
+        return False
+    array = on_host(given)
+    # More than two numbers that are all 0 or 1 cannot be distinct examples.
+    are_flags = array.shape == (count,) and count > 2 and np.isin(array, (0, 1)).all()
+    return bool(array.dtype == bool or are_flags)
 
 
 def _members(graph: Any, task: str | None) -> list[Any] | None:

@@ -80,6 +80,8 @@ class GCN:
     ) -> "GCN":
         """Trains from the start. If that fails or is interrupted, the earlier model stays."""
         device = self._device()
+        if self.split is not None and np.shape(self.split) != (len(_PARTS),):
+            raise InputError(f"split is {self.split!r}; give three shares, as in (60, 20, 20)")
         inputs = read_inputs(graph, x, edge_weight, samples, supports, self.task)
         options = self._options(inputs)
         parts = dict(zip(_PARTS, (train, validation, test), strict=True))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._core import InputError
 
@@ -15,7 +17,7 @@ def assign(given: Mapping[str, Any], *groups: object) -> None:
             if value is None or not hasattr(group, name):
                 continue
             try:
-                setattr(group, name, value)
+                setattr(group, name, value.item() if isinstance(value, np.generic) else value)
             except TypeError:
                 kind = type(getattr(group, name)).__name__
                 raise InputError(f"{name} is {value!r}, which is not a valid {kind}") from None

@@ -36,6 +36,8 @@ def set_targets(data: _core.Dataset, y: Any, kind: str | None) -> Array | None:
     labels = labels.reshape(-1)
     present = _is_present(labels)
     values = labels[present]
+    if len(values) == 0:
+        raise InputError("y has no labels")
     if values.dtype == object:
         if len({isinstance(value, str) for value in values}) > 1:
             raise InputError("y mixes text and numbers")
@@ -77,6 +79,8 @@ def _set_classes(data: _core.Dataset, numbers: Array, classes: Array) -> Array:
 
 def _with_gaps(y: Any) -> Array:
     """An array that has None or NaN where there is no label."""
+    if isinstance(y, np.ndarray) and y.dtype.kind == "S":
+        y = np.strings.decode(y)
     if isinstance(y, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(y), None, y.data)
     if is_a(y, "pandas", "DataFrame", "Series"):

@@ -122,6 +122,7 @@ def test_state_passes_both_ways_and_through_copies():
     for layer in (lazy, back, copy.deepcopy(ours), pickle.loads(pickle.dumps(ours))):
         assert_agree([layer(*arguments)], [expected])
     assert repr(ours) == repr(theirs)
+    assert (lazy.lin.in_channels, lazy.lin.out_channels) == (7, 5)
 
 
 def test_hooks_on_the_weights_run():

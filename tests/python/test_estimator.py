@@ -47,7 +47,13 @@ def test_learns_values_and_several_labels():
 
 @pytest.mark.parametrize("y", [Y, 10 * Y + 2, Y == 0, Y / 2, np.array(["01", "1", "é"])[Y]])
 def test_a_saved_or_pickled_model_is_the_same(tmp_path, y):
-    options = {"target": "class", "hidden": 5, "norm": "row", "class_weights": "balanced"}
+    options = {
+        "target": "class",
+        "hidden": np.int64(5),
+        "bias": np.True_,
+        "norm": "row",
+        "class_weights": "balanced",
+    }
     model = GCN(epochs=20, **options).fit(EDGES, X, y)
     model.save(tmp_path / "model")
     for copy in (GCN.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
@@ -98,6 +104,7 @@ def test_warns_of_a_model_that_learnt_nothing():
         ({"dropout": 1}, ValueError, "dropout is 1"),
         ({"class_weights": "equal"}, ValueError, "class_weights is 'equal'"),
         ({"task": "sample"}, ValueError, "the data is for the node task"),
+        ({"split": "60/20/20"}, ValueError, "three shares"),
         ({"device": "gpu"}, ValueError, "device is 'gpu'"),
         ({"device": "cuda:99"}, RuntimeError, "cannot use cuda:99"),
         ({"hidden": [1 << 20, 1 << 20]}, MemoryError, "the job needs"),

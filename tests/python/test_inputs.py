@@ -114,6 +114,8 @@ def test_forms_of_missing_labels_agree():
         (pd.Series(words, dtype="string").mask(gap), ["ant", "bee", "cow"]),
         ({node: Y[node] for node in np.flatnonzero(~gap)}, [0, 1, 2]),
         (np.eye(3)[Y] * ~gap[:, None], [0, 1, 2]),
+        (np.where(gap, "", words).astype(bytes), ["ant", "bee", "cow"]),
+        (torch.tensor(np.where(gap, np.nan, Y + 2**30)), [2**30, 2**30 + 1, 2**30 + 2]),
         (np.where(gap, -1, Y)[:, None], [0, 1, 2]),
     ]:
         model = fitted(EDGES, X, y)
@@ -132,6 +134,7 @@ def test_forms_of_a_split_agree():
     for model in [
         fitted(EDGES, X, Y, train=range(40), validation=np.arange(40, 80), test=list(part == 2)),
         fitted(EDGES, X, Y, validation=masks["validation"], test=masks["test"]),
+        fitted(EDGES, X, Y, **{name: mask.astype(np.uint8) for name, mask in masks.items()}),
         fitted(network(), X, Y, train=NAMES[:40], validation=NAMES[40:80], test=NAMES[80:]),
         fitted(Data(**dict(zip(keys, tensors, strict=True)))),
     ]:
@@ -164,6 +167,7 @@ def test_the_callers_arrays_are_left_alone():
         ({"x": X.astype(str)}, "real numbers"),
         ({"y": pd.Series(Y, range(1, NODES + 1))}, "node 120"),
         ({"y": None}, "no labels"),
+        ({"y": [None] * NODES}, "no labels"),
         ({"y": Y[1:]}, "119 labels"),
         ({"y": ["a", *Y[1:]]}, "mixes"),
         ({"edge_weight": []}, "0 values"),

@@ -18,11 +18,16 @@ _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 class Linear(Module):
     """Holds the weights, as `lin` does in PyG."""
 
-    def __init__(self, weight: Tensor) -> None:
+    def __init__(self, weight: Tensor, out_channels: int) -> None:
         super().__init__()
+        self.out_channels = out_channels
         self.weight = weight
         self.register_parameter("bias", None)
         self.reset_parameters()
+
+    @property
+    def in_channels(self) -> int:
+        return -1 if isinstance(self.weight, UninitializedParameter) else int(self.weight.shape[1])
 
     def reset_parameters(self) -> None:
         if not isinstance(self.weight, UninitializedParameter):
@@ -36,13 +41,12 @@ class Linear(Module):
 class LazyLinear(LazyModuleMixin, Linear):
     cls_to_become = Linear
 
-    def __init__(self, outputs: int) -> None:
-        super().__init__(UninitializedParameter())
-        self.outputs = outputs
+    def __init__(self, out_channels: int) -> None:
+        super().__init__(UninitializedParameter(), out_channels)
 
     def initialize_parameters(self, x: Tensor) -> None:
         if self.has_uninitialized_params():
-            self.weight.materialize((self.outputs, x.shape[-1]))
+            self.weight.materialize((self.out_channels, x.shape[-1]))
             self.reset_parameters()
 
 
@@ -83,7 +87,7 @@ class GCNConv(Module):
         self.decomposed_layers = decomposed_layers  # It saves memory that is never taken here.
 
         self.lin = (
-            Linear(Parameter(torch.empty(out_channels, in_channels)))
+            Linear(Parameter(torch.empty(out_channels, in_channels)), out_channels)
             if in_channels > 0
             else LazyLinear(out_channels)
         )
