@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/backend/threads.hpp"
+#include "host/cpu/items.hpp"
 #include "host/cpu/runner.hpp"
 
 namespace gcn {
@@ -36,8 +37,8 @@ class CpuBackend final : public Backend {
             .gather_columns = kMaxNodes,
             .tiles_wanted = 256,
             .min_tile_quads = 8192,
-            .gradient_block_rows = 256,
-            .gradient_block_columns = 256,
+            .gradient_block_rows = cpu::kGradientBlock,
+            .gradient_block_columns = cpu::kGradientBlock,
             .gradient_items_wanted = 64,
             .min_slot_rows = 512,
             .reduce_item_quads = 512,

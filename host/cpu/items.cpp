@@ -14,6 +14,7 @@
 #include <hwy/foreach_target.h>
 
 #include "host/cpu/fused-inl.hpp"
+#include "host/cpu/weight_gradient-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gcn::cpu::HWY_NAMESPACE {
@@ -37,31 +38,7 @@ void run_item(const FusedStage& stage, std::int64_t item, const Step& step,
 
 void run_item(const WeightGradientStage& stage, std::int64_t index, const Step& /*step*/,
               const Scratch& scratch) {
-  const WeightGradientStage::Item item = stage.item(static_cast<int>(index));
-  const int width = stage.right.whole_quads ? round_up(item.columns, kQuad) : item.columns;
-  float* sums = stage.column_sums && item.first_row == 0
-                    ? stage.column_sums.row<float>(item.slot) + item.first_column
-                    : nullptr;
-  if (sums != nullptr) std::fill_n(sums, round_up(width, kQuad), 0.0F);
-
-  for (int done = 0; done < item.source_rows; done += kTileRows) {
-    const int first = item.first_source_row + done;
-    const int depth = lesser(kTileRows, item.source_rows - done);
-    const FloatRows right =
-        as_floats(stage.right, first, depth, item.first_column, width, scratch.second);
-    for (int row = 0; sums != nullptr && row < depth; ++row) {
-      const float* values = right[row];
-      for_each_column(width, [&](int column) HWY_ATTR { sums[column] += values[column]; });
-    }
-    if (!stage.left) continue;
-    const FloatRows left =
-        as_floats(stage.left, first, depth, item.first_row, item.rows, scratch.first);
-    const std::int64_t first_product = std::int64_t{item.slot} * stage.left.width + item.first_row;
-    const FloatRows out{stage.products.row<float>(first_product) + item.first_column,
-                        stage.products.stride};
-    multiply({left.data, 1, left.stride, right, out, item.rows, depth, width, done > 0});
-    for (int row = 0; done == 0 && row < item.rows; ++row) zero_padding(out[row], width);
-  }
+  GradientItem(stage, static_cast<int>(index), scratch).run();
 }
 
 void run_item(const ReduceStage& stage, std::int64_t item, const Step& /*step*/,

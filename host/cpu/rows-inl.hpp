@@ -1,5 +1,4 @@
-// Element-wise work on a row, as plain loops over the shared arithmetic that the compiler
-// vectorises for each instruction set.
+// Moving rows between matrices and tiles, and a row stage's team.
 #if defined(GCN_CPU_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GCN_CPU_ROWS_INL
 #undef GCN_CPU_ROWS_INL
@@ -7,30 +6,14 @@
 #define GCN_CPU_ROWS_INL
 #endif
 
+#include <algorithm>
+
 #include "host/cpu/items.hpp"
 #include "host/cpu/vectors-inl.hpp"
 #include "kernels/stage/adam.hpp"
-#include "kernels/stage/epilogue.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gcn::cpu::HWY_NAMESPACE {
-
-template <int kLength, class Body>
-HWY_INLINE void take_runs(int& first, int width, const Body& body) {
-  for (; first + kLength <= width; first += kLength) {
-#pragma omp simd
-    for (int i = 0; i < kLength; ++i) body(first + i);
-  }
-}
-
-/// In runs of fixed lengths, which become whole vectors even in a short row.
-template <class Body>
-HWY_INLINE void for_each_column(int width, const Body& body) {
-  int first = 0;
-  take_runs<16>(first, width, body);
-  take_runs<kQuad>(first, width, body);
-  for (; first < width; ++first) body(first);
-}
 
 /// Loops over whole quads need the columns past the width to be zero.
 HWY_INLINE void zero_padding(float* row, int width) {
@@ -59,118 +42,15 @@ inline FloatRows as_floats(const View& view, std::int64_t first_row, int rows, i
   return copy;
 }
 
-HWY_INLINE void store_row(const View& view, std::int64_t row, const float* values, float scale) {
+HWY_INLINE void store_row(const View& view, std::int64_t row, const float* values) {
   const int width = readable_width(view);
   if (view.storage == Storage::kBf16) {
     std::uint16_t* out = view.row<std::uint16_t>(row);
-    for_each_column(width,
-                    [&](int column) HWY_ATTR { out[column] = to_bf16(values[column] * scale); });
+    for_each_column(width, [&](int column) HWY_ATTR { out[column] = to_bf16(values[column]); });
   } else {
     float* out = view.row<float>(row);
-    for_each_column(width, [&](int column) HWY_ATTR { out[column] = values[column] * scale; });
+    for_each_column(width, [&](int column) HWY_ATTR { out[column] = values[column]; });
   }
-}
-
-/// Bit j of a row's byte q is the gate of column j * quads + q, so that both run contiguously.
-HWY_INLINE void write_gates(const float* values, int quads, std::uint8_t* gates) {
-  for_each_column(quads, [&](int q) HWY_ATTR {
-    int bits = 0;
-#pragma GCC unroll 4
-    for (int j = 0; j < kQuad; ++j) bits |= opens_gate(values[j * quads + q]) ? 1 << j : 0;
-    gates[q] = bits;
-  });
-}
-
-HWY_INLINE void pass_gates(const std::uint8_t* gates, int quads, float factor, float* values) {
-  for_each_column(quads, [&](int q) HWY_ATTR {
-#pragma GCC unroll 4
-    for (int j = 0; j < kQuad; ++j) {
-      values[j * quads + q] *= (gates[q] & 1 << j) != 0 ? factor : 0.0F;
-    }
-  });
-}
-
-HWY_INLINE void add_row(const View& view, std::int64_t row, float sign, float* values) {
-  if (!view) return;
-  if (view.storage == Storage::kBf16) {
-    const std::uint16_t* from = view.row<std::uint16_t>(row);
-    for_each_column(readable_width(view),
-                    [&](int column) HWY_ATTR { values[column] += sign * from_bf16(from[column]); });
-  } else {
-    const float* from = view.row<float>(row);
-    for_each_column(readable_width(view),
-                    [&](int column) HWY_ATTR { values[column] += sign * from[column]; });
-  }
-}
-
-template <Activation kActivation>
-HWY_INLINE void activate_row(const Epilogue& epilogue, const Dropout dropout, std::int32_t node,
-                             int width, float* values, float* slopes) {
-  const bool drops = draws_dropout(epilogue);
-  const std::uint32_t of_node = node_key(node);
-  for_each_column(round_up(width, kQuad), [&](int column) HWY_ATTR {
-    const float drawn = dropout.factor(element_key(of_node, column));
-    const float factor = column < width ? (drops ? drawn : 1.0F) : 0.0F;
-    const Activated activated = activate(kActivation, values[column]);
-    slopes[column] = factor * activated.slope;
-    values[column] = factor * activated.value;
-  });
-}
-
-inline void apply_with_slopes(const Epilogue& epilogue, const Dropout dropout, std::int64_t row,
-                              std::int32_t node, int width, float* values, float* spare) {
-  const std::int64_t first = row * round_up(width, kQuad);
-  if (epilogue.read_gates) {
-    const float* slopes = reinterpret_cast<const float*>(epilogue.read_gates.data) + first;
-    for_each_column(round_up(width, kQuad),
-                    [&](int column) HWY_ATTR { values[column] *= slopes[column]; });
-    return;
-  }
-  float* slopes =
-      epilogue.write_gates ? reinterpret_cast<float*>(epilogue.write_gates.data) + first : spare;
-  switch (epilogue.activation) {
-    case Activation::kLeakyRelu:
-      return activate_row<Activation::kLeakyRelu>(epilogue, dropout, node, width, values, slopes);
-    case Activation::kElu:
-      return activate_row<Activation::kElu>(epilogue, dropout, node, width, values, slopes);
-    case Activation::kTanh:
-      return activate_row<Activation::kTanh>(epilogue, dropout, node, width, values, slopes);
-    default:
-      return activate_row<Activation::kSigmoid>(epilogue, dropout, node, width, values, slopes);
-  }
-}
-
-/// `row` locates the gates and what is blended in; `node` chooses what is dropped.
-HWY_INLINE void apply_epilogue(const Epilogue& epilogue, const Dropout dropout, std::int64_t row,
-                               std::int32_t node, int width, float* values, float* spare) {
-  const int quads = divide_up(width, kQuad);
-  if (const Blend& blend = epilogue.blend) {
-    for_each_column(quads * kQuad, [&](int column) HWY_ATTR { values[column] *= blend.own; });
-    add_row(blend.plus, row, 1, values);
-    add_row(blend.minus, row, -1, values);
-  }
-  if (epilogue.gain) {
-    const float* gains = epilogue.gain.row<float>(0);
-    for_each_column(quads * kQuad, [&](int column) HWY_ATTR { values[column] *= gains[column]; });
-  }
-  add_row(epilogue.bias, 0, 1, values);
-  if (has_slopes(epilogue.activation))
-    return apply_with_slopes(epilogue, dropout, row, node, width, values, spare);
-  if (epilogue.activation == Activation::kRelu && !epilogue.read_gates) {
-    for_each_column(quads * kQuad,
-                    [&](int column) HWY_ATTR { values[column] = relu(values[column]); });
-  }
-  if (draws_dropout(epilogue)) {
-    const std::uint32_t of_node = node_key(node);
-    for_each_column(quads * kQuad, [&](int column) HWY_ATTR {
-      values[column] *= dropout.factor(element_key(of_node, column));
-    });
-  }
-  if (epilogue.read_gates) {
-    pass_gates(&epilogue.read_gates[row * quads], quads, open_gate_factor(epilogue, dropout),
-               values);
-  }
-  if (epilogue.write_gates) write_gates(values, quads, &epilogue.write_gates[row * quads]);
 }
 
 /// One thread's vector lanes as the team of a row stage. Its callers are compiled for no particular
@@ -185,9 +65,30 @@ struct RowTeam {
 
   template <class Term>
   static auto sum(int count, const Term& term) {
-    decltype(term(0)) total = 0;
-#pragma omp simd reduction(+ : total)
-    for (int i = 0; i < count; ++i) total += term(i);
+    using Number = decltype(term(0));
+    return reduce(count, Number{0}, term, [](Number a, Number b) { return a + b; });
+  }
+
+  template <class Term>
+  static float largest(int count, const Term& term) {
+    return reduce(count, -INFINITY, term, [](float a, float b) { return greater(a, b); });
+  }
+
+  template <class Number, class Term, class Join>
+  static Number reduce(int count, Number none, const Term& term, const Join& join) {
+    Number total = none;
+    for_each_stretch(count, [&]<int kRun>(Count<kRun>, int first, int end) HWY_ATTR {
+      HWY_ALIGN Number lanes[kRun];
+      in_run<kRun>([&](int i) HWY_ATTR { lanes[i] = term(first + i); });
+      while ((first += kRun) < end)
+        in_run<kRun>([&](int i) HWY_ATTR { lanes[i] = join(lanes[i], term(first + i)); });
+      if constexpr (kRun > 8)
+        in_run<8>([&](int i) HWY_ATTR { lanes[i] = join(lanes[i], lanes[i + 8]); });
+      if constexpr (kRun > 4)
+        in_run<4>([&](int i) HWY_ATTR { lanes[i] = join(lanes[i], lanes[i + 4]); });
+      total = join(total, join(join(lanes[0], lanes[2]), join(lanes[1], lanes[3])));
+    });
+    for (int i = count / kQuad * kQuad; i < count; ++i) total = join(total, term(i));
     return total;
   }
 
@@ -195,8 +96,8 @@ struct RowTeam {
   static void fold(int count, int rows, A a_at_first, B b_at_first, const Advance& advance,
                    const Finish& finish) {
     constexpr int kRun = 256;
-    A a[kRun];
-    B b[kRun];
+    HWY_ALIGN A a[kRun];
+    HWY_ALIGN B b[kRun];
     for (int first = 0; first < count; first += kRun) {
       const int run = lesser(kRun, count - first);
       std::fill_n(a, run, a_at_first);

@@ -55,9 +55,9 @@ std::int64_t widest_tile_among(const Items& items, ProgramOf program_of = {}) {
 class Workers {
  public:
   Workers(std::int64_t widest, int threads, Memory& memory)
-      : tile_floats_(kTileRows * tile_pitch(widest)),
-        blocks_(memory.allocate_all(std::vector<std::size_t>(
-            threads, (2 * tile_floats_ + kMaxTileEntries) * sizeof(float)))),
+      : widest_(widest),
+        blocks_(memory.allocate_all(
+            std::vector<std::size_t>(threads, Scratch::floats_for(widest) * sizeof(float)))),
         taken_(threads) {}
 
   int threads() const { return static_cast<int>(blocks_.size()); }
@@ -84,8 +84,7 @@ class Workers {
       int index = preferred;
       while (workers.taken_[index].test_and_set()) index = (index + 1) % workers.threads();
       taken = &workers.taken_[index];
-      auto* floats = static_cast<float*>(workers.blocks_[index].get());
-      scratch = {floats, floats + workers.tile_floats_, floats + 2 * workers.tile_floats_};
+      scratch = Scratch::in(static_cast<float*>(workers.blocks_[index].get()), workers.widest_);
     }
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
@@ -102,7 +101,7 @@ class Workers {
     return static_cast<int>(std::clamp<double>(per_stage / kStageCostPerThread, 1, threads()));
   }
 
-  std::int64_t tile_floats_;
+  std::int64_t widest_;
   std::vector<Block> blocks_;
   std::vector<std::atomic_flag> taken_;
 };

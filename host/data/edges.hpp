@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -19,13 +20,22 @@ inline NodePair pair_of(std::int32_t one, std::int32_t other) {
 
 /// The pairs of distinct nodes that an edge joins, sorted and each once.
 inline std::vector<NodePair> linked_pairs(const Graph& graph) {
-  std::vector<NodePair> pairs;
-  pairs.reserve(graph.sources.size());
-  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
-    if (graph.sources[edge] != graph.targets[edge])
-      pairs.push_back(pair_of(graph.sources[edge], graph.targets[edge]));
+  // A counting sort by the lower node leaves only short runs to compare.
+  const auto for_each_pair = [&](const auto& use) {
+    for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
+      if (graph.sources[edge] != graph.targets[edge])
+        use(pair_of(graph.sources[edge], graph.targets[edge]));
+    }
+  };
+  std::vector<std::int64_t> starts(graph.nodes + 1);
+  for_each_pair([&](NodePair pair) { ++starts[pair.first]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<NodePair> pairs(starts.back());
+  for_each_pair([&](NodePair pair) { pairs[--starts[pair.first]] = pair; });
+  for (std::int64_t node = 0; node < graph.nodes; ++node) {
+    std::ranges::sort(pairs.begin() + starts[node], pairs.begin() + starts[node + 1], {},
+                      &NodePair::second);
   }
-  std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   return pairs;
 }

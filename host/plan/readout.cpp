@@ -25,6 +25,10 @@ SparseMatrix members_of(const Dataset& data, const Batch& batch, bool averages) 
   return members;
 }
 
+void plan_flatten(Chain& chain, const Flatten& flatten) {
+  chain.then(RowStage<Flatten>{flatten.rows(), padded_width(flatten.narrow), flatten});
+}
+
 }  // namespace
 
 PlannedReadout::PlannedReadout(PlanBuilder& builder, const SparseAlgorithms& algorithms,
@@ -46,9 +50,7 @@ void PlannedReadout::forward(Chain& chain) {
     const View narrow = chain.stored_as_floats();
     const View flat = builder_.matrix(Role::kScratch, examples_.count,
                                       std::int64_t{nodes_.count / examples_.count} * width_);
-    chain.then(RowStage<Flatten>{nodes_.count,
-                                 padded_width(narrow),
-                                 {narrow, flat, static_cast<std::uint32_t>(examples_.count)}});
+    plan_flatten(chain, {narrow, flat, static_cast<std::uint32_t>(examples_.count)});
     chain.restart(flat, examples_);
   } else if (kind_ == Readout::kMax) {
     maximum_.input = chain.stored_as_floats();
@@ -73,10 +75,7 @@ void PlannedReadout::backward(Chain& chain) {
   const View gradient = chain.stored_as_floats();
   const View output = builder_.matrix(Role::kScratch, nodes_.count, width_);
   if (kind_ == Readout::kFlatten) {
-    chain.then(
-        RowStage<Flatten>{nodes_.count,
-                          padded_width(output),
-                          {output, gradient, static_cast<std::uint32_t>(examples_.count), true}});
+    plan_flatten(chain, {output, gradient, static_cast<std::uint32_t>(examples_.count), true});
   } else {
     if (!owners_) owners_ = builder_.constant(owners().indices);
     chain.then(RowStage<MaximumGradient>{

@@ -30,7 +30,8 @@ Matrix predictions_from(Matrix outputs, const Model& model, const Pairs& pairs) 
   for (std::int64_t example = 0; example < outputs.rows; ++example) {
     const std::span<float> row = outputs.row(example);
     if (model.target == TargetKind::kClass) {
-      const Softmax softmax(row.data(), static_cast<int>(row.size()));
+      const auto width = static_cast<int>(row.size());
+      const Softmax softmax(row.data(), width, width, LoneScorer());
       for (float& value : row) value = softmax.probability(value);
     } else if (model.target == TargetKind::kMultilabel) {
       for (float& value : row) value = sigmoid(value);

@@ -104,7 +104,8 @@ struct RunOptions {
   float dropout = 0.5F;  ///< On each hidden layer's output.
   float input_dropout = 0;
   float learning_rate = 0.01F;
-  /// Adds `weight_decay / 2 * sum(w^2)` over the first weight matrix to the loss.
+  /// Adds `weight_decay / 2 * sum(w^2)` to the loss, over the first weight matrix or, with a
+  /// flatten readout, over the one after that readout.
   float weight_decay = 0;
   int epochs = 200;
   int patience = 50;  ///< 0 never stops early.

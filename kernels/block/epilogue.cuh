@@ -55,8 +55,9 @@ class QuadEpilogue {
       return apply_with_slopes(epilogue_, dropout_, quad, gate_of(row),
                                element_key(node_key(node), column_), width_ - column_);
     if (epilogue_.activation == Activation::kRelu && !epilogue_.read_gates) {
+      // NaN passes, so that divergence shows in the loss.
       GCN_UNROLL
-      for (float& value : quad.at) value = relu(value);
+      for (float& value : quad.at) value = value < 0 ? 0.0F : value;
     }
     if (draws_dropout(epilogue_)) {
       const std::uint32_t of_node = node_key(node);
@@ -72,7 +73,7 @@ class QuadEpilogue {
     if (epilogue_.write_gates) {
       std::uint32_t bits = 0;
       GCN_UNROLL
-      for (int i = 0; i < kQuad; ++i) bits |= opens_gate(quad.at[i]) ? 1U << i : 0U;
+      for (int i = 0; i < kQuad; ++i) bits |= quad.at[i] > 0 ? 1U << i : 0U;
       epilogue_.write_gates[gate_of(row)] = bits;
     }
     return quad;

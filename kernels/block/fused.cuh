@@ -195,7 +195,9 @@ class FusedItem {
 
   GCN_DEVICE void score(const float* logits, std::int64_t stride) const {
     const int row = thread_index();
-    if (row < rows_) score_row(stage_, first_row_ + row, logits + row * stride);
+    if (row < rows_)
+      score_row(stage_, first_row_ + row, logits + row * stride,
+                LoneScorer{stage_.output, first_row_ + row});
   }
 
   const FusedStage& stage_;

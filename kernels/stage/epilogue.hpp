@@ -6,9 +6,6 @@
 
 namespace gcn {
 
-/// Lets NaN through, so that divergence shows in the loss.
-GCN_SHARED_CODE float relu(float value) { return value < 0 ? 0.0F : value; }
-
 /// Such an activation's gates are slopes rather than bits.
 GCN_SHARED_CODE bool has_slopes(Activation activation) {
   return activation != Activation::kIdentity && activation != Activation::kRelu;
@@ -37,8 +34,6 @@ GCN_SHARED_CODE Activated activate(Activation activation, float x) {
   const float value = sigmoid(x);
   return {value, value * (1 - value)};
 }
-
-GCN_SHARED_CODE bool opens_gate(float output) { return output > 0; }
 
 /// What a gradient is multiplied by at an open gate.
 GCN_SHARED_CODE float open_gate_factor(const Epilogue& epilogue, const Dropout& dropout) {

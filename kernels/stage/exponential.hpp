@@ -1,4 +1,5 @@
-// The exponential, in plain arithmetic: a library call would keep CPU loops from being vectorised.
+// The exponential and its relatives, in plain arithmetic: a library call would keep CPU loops from
+// being vectorised.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +34,15 @@ GCN_SHARED_CODE Exponential exponential(float x) {
 GCN_SHARED_CODE float sigmoid(float x) {
   const float small = exponential(x < 0 ? x : -x).value;
   return (x < 0 ? small : 1.0F) / (1 + small);
+}
+
+/// ln(1 + e^x). For y in [0, 1], ln(1 + y) is twice the series of artanh(y / (2 + y)).
+GCN_SHARED_CODE float softplus(float x) {
+  const float small = exponential(x < 0 ? x : -x).value;
+  const float s = small / (2 + small);
+  const float q = s * s;
+  const float tail = 1.0F / 7 + q * (1.0F / 9 + q * (1.0F / 11 + q * (1.0F / 13)));
+  return (x > 0 ? x : 0.0F) + 2 * s * (1 + q * (1.0F / 3 + q * (1.0F / 5 + q * tail)));
 }
 
 }  // namespace gcn

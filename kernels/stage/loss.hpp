@@ -8,77 +8,131 @@
 
 namespace gcn {
 
-GCN_SHARED_CODE float softplus(float x) {
-  return greater(x, 0.0F) + log1pf(exponential(-fabsf(x)).value);
-}
+/// One thread that scores a row alone. A team offers `sum`, `largest`, and `store(count,
+/// gradient_of)`, which stores the row's gradient.
+struct LoneScorer {
+  View output;
+  std::int64_t row = 0;
+
+  template <class Term>
+  GCN_SHARED_CODE float sum(int count, const Term& term) const {
+    float total = 0;
+    for (int i = 0; i < count; ++i) total += term(i);
+    return total;
+  }
+  template <class Term>
+  GCN_SHARED_CODE float largest(int count, const Term& term) const {
+    float best = -INFINITY;
+    for (int i = 0; i < count; ++i) best = greater(best, term(i));
+    return best;
+  }
+  template <class GradientOf>
+  GCN_SHARED_CODE void store(int count, const GradientOf& gradient_of) const {
+    for (int column = 0; column < count; column += kQuad) {
+      Quad quad;
+      for (int i = 0; i < kQuad; ++i)
+        quad.at[i] = column + i < count ? gradient_of(column + i) : 0.0F;
+      store_quad(output, row, column, quad);
+    }
+  }
+};
 
 /// Softmax without overflow: exp(logit - peak) / total.
 struct Softmax {
-  int likeliest = 0;
   float peak = 0;
   float total = 0;
 
-  GCN_SHARED_CODE Softmax(const float* logits, int width) : peak(logits[0]) {
-    for (int column = 1; column < width; ++column) {
-      if (logits[column] > peak) {
-        peak = logits[column];
-        likeliest = column;
-      }
-    }
-    for (int column = 0; column < width; ++column) total += expf(logits[column] - peak);
+  /// `count` columns may be read, of which `width` are logits.
+  template <class Team>
+  GCN_SHARED_CODE Softmax(const float* logits, int width, int count, const Team& team) {
+    const float highest =
+        team.largest(count, [=](int i) { return logits[i] - (i < width ? 0 : INFINITY); });
+    total = team.sum(count, [=](int i) {
+      return exponential(logits[i] - (i < width ? highest : INFINITY)).value;
+    });
+    peak = highest;
   }
-  GCN_SHARED_CODE float probability(float logit) const { return expf(logit - peak) / total; }
+  GCN_SHARED_CODE float probability(float logit) const {
+    return exponential(logit - peak).value / total;
+  }
   GCN_SHARED_CODE float surprise(float logit) const { return logf(total) + (peak - logit); }
 };
 
-/// Calls `gradient_of(column)` for each column, and stores the results if the stage has an output.
-template <class GradientOf>
-GCN_SHARED_CODE void store_gradient_row(const FusedStage& stage, int row, GradientOf gradient_of) {
-  const float scale = stage.loss.loss_share * (stage.output_scale ? stage.output_scale[row] : 1.0F);
-  const int width = stage.width();
-  for (int column = 0; column < width; column += kQuad) {
-    Quad quad;
-    for (int i = 0; i < kQuad; ++i) {
-      quad.at[i] = column + i < width ? scale * gradient_of(column + i) : 0.0F;
-    }
-    if (stage.output) store_quad(stage.output, row, column, quad);
-  }
-}
+struct RowScore {
+  float loss;
+  float hits;
+};
 
-/// Writes the row's share of the loss and of the accuracy, and the gradient of that loss.
-GCN_SHARED_CODE void score_row(const FusedStage& stage, int row, const float* logits) {
-  const Loss& loss = stage.loss;
-  float total = 0;
-  float hits = 0;
-  if (loss.kind == TargetKind::kClass) {
-    const int label = loss.classes[row];
-    const float weight = loss.class_weights ? loss.class_weights[label] : 1.0F;
-    const Softmax softmax(logits, stage.width());
-    total = weight * softmax.surprise(logits[label]);
-    hits = softmax.likeliest == label ? 1 : 0;
-    if (stage.output) {
-      store_gradient_row(stage, row, [&](int column) {
-        return weight * (softmax.probability(logits[column]) - (column == label ? 1.0F : 0.0F));
-      });
-    }
-  } else {
-    store_gradient_row(stage, row, [&](int column) {
-      const float target = loss.values.row<float>(row)[column];
-      const float logit = logits[column];
-      if (std::isnan(target)) return 0.0F;
-      if (loss.kind == TargetKind::kValue) {
-        total += (logit - target) * (logit - target);
-        return 2 * (logit - target);
-      }
-      const bool positive = target != 0;
-      const float weight = positive && loss.class_weights ? loss.class_weights[column] : 1.0F;
-      total += weight * softplus(positive ? -logit : logit);
-      hits += (logit > 0) == positive ? 1 : 0;
-      return weight * (sigmoid(logit) - target);
+/// Works on whole quads, so that no vector code has a scalar tail.
+template <class Team>
+GCN_SHARED_CODE RowScore score_class(const FusedStage& stage, int row, const float* logits,
+                                     float scale, const Team& team) {
+  const int width = stage.width();
+  const int count = round_up(width, kQuad);
+  const int label = stage.loss.classes[row];
+  const float weight = stage.loss.class_weights ? stage.loss.class_weights[label] : 1.0F;
+  const Softmax softmax(logits, width, count, team);
+  const float own = logits[label];
+  // Of equal logits, the first is the prediction.
+  const float earlier_peaks = team.sum(
+      count, [=](int i) { return (logits[i] == softmax.peak) & (i < label) ? 1.0F : 0.0F; });
+  if (stage.output) {
+    team.store(count, [=](int i) {
+      const float probability = softmax.probability(logits[i] - (i < width ? 0 : INFINITY));
+      return scale * weight * (probability - (i == label ? 1.0F : 0.0F));
     });
   }
-  loss.losses[row] = total * loss.loss_share;
-  loss.hits[row] = hits;
+  return {weight * softmax.surprise(own), own == softmax.peak && earlier_peaks == 0 ? 1.0F : 0.0F};
+}
+
+template <class Team>
+GCN_SHARED_CODE RowScore score_values(const FusedStage& stage, int row, const float* logits,
+                                      float scale, const Team& team) {
+  const float* targets = stage.loss.values.row<float>(row);
+  const auto error = [=](int i) {
+    const float difference = logits[i] - targets[i];
+    return std::isnan(targets[i]) ? 0.0F : difference;
+  };
+  const float loss = team.sum(stage.width(), [=](int i) { return error(i) * error(i); });
+  if (stage.output) team.store(stage.width(), [=](int i) { return 2 * scale * error(i); });
+  return {loss, 0};
+}
+
+template <class Team>
+GCN_SHARED_CODE RowScore score_labels(const FusedStage& stage, int row, const float* logits,
+                                      float scale, const Team& team) {
+  const float* targets = stage.loss.values.row<float>(row);
+  const bool is_weighted = static_cast<bool>(stage.loss.class_weights);
+  // A positive's target is 1, which serves as its weight if there are none.
+  const float* weights = is_weighted ? stage.loss.class_weights.data : targets;
+  const auto weight = [=](int i) {
+    const float of_positive = weights[i];
+    return targets[i] == 1 ? of_positive : (targets[i] == 0 ? 1.0F : 0.0F);
+  };
+  const auto sign = [=](int i) { return targets[i] == 1 ? -1.0F : 1.0F; };
+  const RowScore score{
+      team.sum(stage.width(), [=](int i) { return weight(i) * softplus(sign(i) * logits[i]); }),
+      team.sum(stage.width(),
+               [=](int i) { return targets[i] == (logits[i] > 0 ? 1.0F : 0.0F) ? 1.0F : 0.0F; })};
+  if (stage.output)
+    team.store(stage.width(),
+               [=](int i) { return scale * weight(i) * sign(i) * sigmoid(sign(i) * logits[i]); });
+  return score;
+}
+
+/// Writes the row's share of the loss and of the accuracy, and the gradient of that loss. The
+/// gradient may replace the logits.
+template <class Team>
+GCN_SHARED_CODE void score_row(const FusedStage& stage, int row, const float* logits,
+                               const Team& team) {
+  const Loss& loss = stage.loss;
+  const float scale = loss.loss_share * (stage.output_scale ? stage.output_scale[row] : 1.0F);
+  const RowScore score =
+      loss.kind == TargetKind::kClass   ? score_class(stage, row, logits, scale, team)
+      : loss.kind == TargetKind::kValue ? score_values(stage, row, logits, scale, team)
+                                        : score_labels(stage, row, logits, scale, team);
+  loss.losses[row] = score.loss * loss.loss_share;
+  loss.hits[row] = score.hits;
 }
 
 }  // namespace gcn

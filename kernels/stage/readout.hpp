@@ -67,12 +67,18 @@ struct MaximumGradient {
 };
 
 /// Moves row `node * samples + sample` of the narrow matrix to that node's columns in the sample's
-/// row of the flat one, or back.
+/// row of the flat one, or back. Rows of work go through kNodeRun nodes for each sample in turn, so
+/// that neighbours touch neighbouring memory on both sides.
 struct Flatten {
+  static constexpr std::uint32_t kNodeRun = 8;
   View narrow;
   View flat;
   std::uint32_t samples = 0;
   bool undoes = false;
+
+  std::int64_t rows() const {
+    return std::int64_t{round_up<std::uint32_t>(flat.width / narrow.width, kNodeRun)} * samples;
+  }
 
   template <class Uses>
   void list(Uses& uses) {
@@ -80,11 +86,14 @@ struct Flatten {
     uses.writes(undoes ? narrow : flat);
   }
   GCN_SHARED_CODE void run(std::int64_t row, const Step& /*step*/) const {
-    const std::uint32_t node = static_cast<std::uint32_t>(row) / samples;
+    const auto run = static_cast<std::uint32_t>(row / kNodeRun);
+    const std::int64_t node = run / samples * kNodeRun + row % kNodeRun;
+    const std::uint32_t sample = run % samples;
     const int width = narrow.width;
-    const int first = static_cast<int>(node) * width;
-    float* spread = narrow.row<float>(row);
-    float* joined = flat.row<float>(row - std::int64_t{node} * samples) + first;
+    if (node * width >= flat.width) return;
+    const auto first = static_cast<int>(node * width);
+    float* spread = narrow.row<float>(node * samples + sample);
+    float* joined = flat.row<float>(sample) + first;
     float* from = undoes ? joined : spread;
     float* to = undoes ? spread : joined;
     if (width % kQuad == 0) {

@@ -52,6 +52,13 @@ TEST_P(GradientsOn, MatchWhenWideActivationsArePacked) {
   expect_oracle(device(), {graph, FeatureForm::kSparse}, with_hidden({134, 260}));
 }
 
+TEST_P(GradientsOn, MatchWhenProductsSkipZeros) {
+  if (device().is_gpu()) GTEST_SKIP() << "only the CPU's products skip zeros";
+  const ProblemShape shape{
+      {.nodes = 700, .edges = 900}, FeatureForm::kDense, 140, 3, TargetKind::kClass, 650};
+  expect_oracle(device(), shape, with_hidden({270, 131, 260}, 0.75F));
+}
+
 TEST_P(GradientsOn, MatchForEveryMeaningOfAGraph) {
   for (const Norm norm : {Norm::kSymmetric, Norm::kRow, Norm::kNone}) {
     for (int flags = 0; flags < 8; ++flags) {
