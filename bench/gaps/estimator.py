@@ -26,7 +26,7 @@ def arguments_for(data: Data) -> dict[str, Any]:
     firsts = np.cumsum(data.sizes) - data.sizes
     edges = edges_of(data.graph)
     each = np.split(edges, np.searchsorted(edges[:, 0], firsts[1:]))
-    graphs = [(part - first).T for part, first in zip(each, firsts, strict=True)]
+    graphs = [tuple((part - first).T) for part, first in zip(each, firsts, strict=True)]
     return {"graph": graphs, "x": np.split(data.features, firsts[1:])}
 
 

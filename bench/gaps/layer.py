@@ -24,6 +24,8 @@ def main(source: str, options: str, out: str) -> None:
     x = torch.rand(data.nodes, width, device=device, requires_grad=True)
     dy = torch.rand(data.nodes, width, device=device)
     layer = GCNConv(width, width).to(device)
+    # PyTorch imports its compiler on the first call of any custom operator, which takes seconds.
+    layer(x[:1], edge_index[:, :0])
 
     started = time.perf_counter()
     for _ in range(chosen["passes"]):
