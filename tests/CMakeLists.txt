@@ -38,7 +38,8 @@ if(gcn_has_cuda)
 endif()
 
 # These call what the library does not export.
-gcn_add_test(gcn_planner_tests SOURCES host/planner_test.cpp
+gcn_add_test(gcn_planner_tests
+  SOURCES host/instruction_sets_test.cpp host/planner_test.cpp support/oracle_check.cpp
   LIBRARIES gcn_test_support gcn_host gcn_cuda_backend gcn_emulator)
 
 add_subdirectory(simt)

@@ -76,6 +76,7 @@ Device open_device(const Settings& settings, Console& console) {
 
 Inputs read_inputs(const Settings& settings, const Device& device, Console& console) {
   LoadOptions load = settings.load;
+  load.task = settings.task;
   load.on_progress = [&](std::string_view what, std::int64_t bytes, std::int64_t total) {
     console.progress(fmt::format("{} of {}", bytes_text(bytes), what), bytes, total);
   };

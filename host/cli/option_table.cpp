@@ -1,4 +1,5 @@
 #include "host/cli/option_table.hpp"
+#include "gcn/links.hpp"
 
 #include <fmt/core.h>
 
@@ -15,9 +16,6 @@ using Rows = std::vector<Option>;
 constexpr Commands kTrainers = kBench | kTrain;
 constexpr Commands kPlanners = kTrainers | kInspect;
 constexpr Commands kAll = kPlanners | kPredict;
-
-constexpr std::int64_t kMaxTopLinks =
-    10'000'000;  // What missing_links takes, checked before training.
 
 constexpr auto kDevices = std::to_array<Named<DeviceKind>>(
     {{"auto", DeviceKind::kAuto}, {"cpu", DeviceKind::kCpu}, {"cuda", DeviceKind::kCuda}});
@@ -126,6 +124,8 @@ Rows data_options() {
            [](Settings& s) { return &s.load.target; }),
       {"--drop-unknown-edges", "", "Drop edges to nodes that have no row, instead of stopping",
        [](Settings& s, Text) { s.load.drop_unknown_edges = true; }},
+      {"--no-node-attributes", "", "Of a TU set's node features, use only the labels",
+       [](Settings& s, Text) { s.load.node_attributes = false; }},
       {"--edge-columns", "A,B[,W]", "The edge list's source, target and weight columns",
        [](Settings& s, Text v) { s.load.edge_columns = nonempty(v); }},
       {"--edge-id-shift", "N",
@@ -220,7 +220,8 @@ Rows sweepable_options() {
        [](Settings& s, Text v) { s.options.run.input_dropout = dropout_rate(v); }},
       {"--lr", "RATE", "Adam's learning rate",
        [](Settings& s, Text v) { s.options.run.learning_rate = number(v, 0.0F); }},
-      {"--weight-decay", "L", "Adds L w to the gradient of the first weight matrix",
+      {"--weight-decay", "L",
+       "Adds L w to the gradient of the first weights; with flatten, of the first after it",
        [](Settings& s, Text v) { s.options.run.weight_decay = number(v, 0.0F); }},
       {"--epochs", "N", "The most epochs to train",
        [](Settings& s, Text v) { s.options.run.epochs = number(v, 1, kMaxEpochs); }},
@@ -299,7 +300,7 @@ Rows output_options() {
       only(kPredict, {"--out", "FILE.csv", "The predictions (required)", set_out}),
       only(kTrain | kPredict,
            {"--top", "K", "How many missing links to write; 100 by default",
-            [](Settings& s, Text v) { s.top_links = number<std::int64_t>(v, 1, kMaxTopLinks); }}),
+            [](Settings& s, Text v) { s.top_links = number<std::int64_t>(v, 1, kMaxLinks); }}),
       only(kPredict, {"--embeddings", "FILE.npy|.csv", "Also save a layer's output",
                       [](Settings& s, Text v) { s.embeddings = nonempty(v); }}),
       only(kPredict, {"--layer", "I", "Which layer, from 0; by default the last hidden one",

@@ -36,6 +36,7 @@ void run_predict(const Settings& settings, Console& console) {
   check_suits(settings, model.task);
   const bool from_pyg = holds_pyg_weights(settings.model);
   Settings reading = settings;
+  reading.task = model.task;
   if (from_pyg) {
     complete_pyg_model(model, settings, console);
     reading.load.target.reset();  // It is about the model, whatever labels the data has.

@@ -15,7 +15,6 @@
 namespace gcn {
 namespace {
 
-constexpr std::int64_t kMaxLinks = 10'000'000;
 constexpr int kBlock = 128;
 
 struct Candidate {

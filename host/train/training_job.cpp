@@ -99,6 +99,10 @@ TrainingJob::TrainingJob(const Dataset& data, const Options& options,
       split(split_of(data, fold)),
       blank_model(described_by(data)) {
   validate_split(data, split);
+  if (architecture.reads_out() && options.model.readout == Readout::kSum) {
+    const std::int64_t graphs = data.task() == Task::kGraph ? data.example_count() : 1;
+    summed_rows = static_cast<float>(data.graph.nodes) / static_cast<float>(graphs);
+  }
   if (const auto* listed = std::get_if<Pairs>(&data.examples)) pairs = *listed;
 
   features = std::make_unique<ScaledFeatures>(data, architecture, split.train);
@@ -132,7 +136,11 @@ std::vector<Layer> TrainingJob::random_layers(std::uint64_t seed) const {
   for (int index = 0; index < architecture.layer_count(); ++index) {
     const LayerShape& shape = architecture.layers[index];
     Matrix weight = Matrix::zeros(shape.weight_rows(), shape.outputs);
-    const float step = std::sqrt(6 / static_cast<float>(weight.rows + weight.columns)) * 0x1p-31F;
+    // Or a sum readout would start the outputs far too large, and training would go on undoing
+    // that.
+    const float inflation = index == architecture.node_layers ? summed_rows : 1;
+    const float step =
+        std::sqrt(6 / static_cast<float>(weight.rows + weight.columns)) * 0x1p-31F / inflation;
     const std::uint32_t stream = stream_key(seed, kBeforeTraining, index);
     for (std::int32_t row = 0; row < weight.rows; ++row) {
       for (std::int32_t column = 0; column < weight.columns; ++column) {

@@ -34,6 +34,7 @@ struct TrainingJob {
   Targets targets;
   Pairs pairs;  ///< For links.
   Split split;
+  float summed_rows = 1;  ///< How many a sum readout adds up, on average.
   Model blank_model;
   std::unique_ptr<ScaledFeatures> features;  ///< Needed until the plan is placed.
   NetworkPlan plan;

@@ -9,6 +9,8 @@
 #pragma GCC visibility push(default)
 namespace gcn {
 
+inline constexpr std::int64_t kMaxLinks = 10'000'000;  ///< That `missing_links` lists.
+
 /// Turns data about nodes into data about Pairs. The validation and test shares of the linked pairs
 /// leave the graph and its supports, in both directions, and each is joined by one pair that has no
 /// edge. The one target is 1 for a link. `split.train` stays empty.

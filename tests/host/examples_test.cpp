@@ -81,6 +81,15 @@ TEST_F(Examples, ScalingIsFittedOnTrainingGraphsAndSamplesAlone) {
   EXPECT_TRUE(fit(samples) == of_samples);
 }
 
+TEST_F(Examples, ASumReadoutStartsWithOutputsAsSmallAsAMean) {
+  options_.run.epochs = 0;
+  options_.model.readout = Readout::kMean;
+  const Dataset data = random_samples(10);
+  const std::vector<float> of_mean = predictions(fit(data), data);
+  options_.model.readout = Readout::kSum;
+  EXPECT_THAT(predictions(fit(data), data), Pointwise(FloatNear(1e-5F), of_mean));
+}
+
 TEST_F(Examples, ACategoryThatOneSideLacksHasNoNodes) {
   options_.model.scale = Scale::kAuto;
   Dataset data = random_graphs(10, kDense);
