@@ -54,7 +54,8 @@ class EdgeValuesOn : public OnDevice {
       const DeviceMatrix values = random(std::ssize(graph.sources), 1);
       backward ? spmm.backward(values.data(), {x.data()}, {y.data()})
                : spmm.forward(values.data(), {x.data()}, {y.data()});
-      expect_close(y, oracle::aggregate(weights_of(graph, values.to_host()), rows, backward).values);
+      expect_close(y,
+                   oracle::aggregate(weights_of(graph, values.to_host()), rows, backward).values);
     }
     const DeviceMatrix dvalues = random(std::ssize(graph.sources), 1);
     spmm.values_gradient({x.data()}, {y.data()}, dvalues.data());
@@ -76,9 +77,18 @@ class EdgeValuesOn : public OnDevice {
     const DeviceMatrix dvalues = random(values.rows(), 1);
     const DeviceMatrix saved =
         random(1, static_cast<std::int64_t>(layer.saved_bytes() / sizeof(float)));
-    layer.forward({{x.data()}, {weight.data()}, nullptr, {y.data()}, saved.data(), 9, values.data()});
-    layer.backward({{x.data()}, {weight.data()}, {dy.data()}, saved.data(), 9, {dx.data()},
-                    {dweight.data()}, nullptr, values.data(), dvalues.data()});
+    layer.forward(
+        {{x.data()}, {weight.data()}, nullptr, {y.data()}, saved.data(), 9, values.data()});
+    layer.backward({{x.data()},
+                    {weight.data()},
+                    {dy.data()},
+                    saved.data(),
+                    9,
+                    {dx.data()},
+                    {dweight.data()},
+                    nullptr,
+                    values.data(),
+                    dvalues.data()});
 
     Table mask(y.to_host());
     for (double& value : mask.values) value = value == 0 ? 0 : 2;
@@ -113,7 +123,8 @@ TEST_P(EdgeValuesOn, SpmmTakesEmptyGraphsAndHubs) {
 
 TEST_P(EdgeValuesOn, ValuesFollowTheirEdgesThroughReordering) {
   const int nodes = nodes_past_the_cache(132);
-  expect_products(random_graph({.nodes = nodes, .edges = 5 * nodes, .communities = nodes / 40}), 132);
+  expect_products(random_graph({.nodes = nodes, .edges = 5 * nodes, .communities = nodes / 40}),
+                  132);
 }
 
 TEST_P(EdgeValuesOn, LayerMatchesTheOracleInBothForms) {
