@@ -62,7 +62,15 @@ HWY_INLINE void multiply_block(const ProductJob& job, int first_row) {
     for (auto& sum : sums[r]) sum = hn::Zero(tag);
   }
 
+  // A narrow product of long rows waits for memory, so it asks for what the next tile will read.
+  constexpr int kLongRow = 128;
+  const std::int64_t stride = greater(job.left_row_step, job.left_depth_step);
+  const bool prefetches = kCount <= 2 && stride >= kLongRow;
   for (std::int64_t k = 0, at = 0; k < job.depth; ++k, at += job.left_depth_step) {
+    if (prefetches) {
+      const std::int64_t row = job.left_depth_step == 1 ? k % kProductRows : 0;
+      __builtin_prefetch(left[0] + at + (kTileRows + row) * stride, 0, 2);
+    }
     hn::Vec<Tag> right[kCount];
 #pragma GCC unroll 8
     for (int i = 0; i < kCount; ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "host/data/edges.hpp"
 
@@ -23,6 +24,7 @@ class Moments {
     squares_ += times * (value - origin_) * (value - origin_);
   }
   double count() const { return count_; }
+  bool is_constant() const { return squares_ == 0; }
   float mean() const { return count_ == 0 ? 0 : static_cast<float>(origin_ + sum_ / count_); }
   /// 1 for a constant column, which then stays constant.
   float spread() const {
@@ -212,6 +214,13 @@ void ScaledFeatures::fit_columns(std::span<const std::int32_t> rows, bool center
   }
   for (Moments& column : columns) column.add(0, static_cast<double>(rows.size()) - column.count());
   scaling_ = scaling_of(columns, centers);
+  // Features that only mark a node, such as ones, would all be centred to zero.
+  if (centers && std::ranges::all_of(columns, &Moments::is_constant)) {
+    for (std::int64_t column = 0; column < width_; ++column) {
+      const float value = std::exchange(scaling_.center[column], 0.0F);
+      if (std::isnormal(value)) scaling_.spread[column] = std::abs(value);
+    }
+  }
 }
 
 void ScaledFeatures::choose_form(bool may_be_sparse) {

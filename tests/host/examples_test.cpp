@@ -90,6 +90,16 @@ TEST_F(Examples, ASumReadoutStartsWithOutputsAsSmallAsAMean) {
   EXPECT_THAT(predictions(fit(data), data), Pointwise(FloatNear(1e-5F), of_mean));
 }
 
+TEST_F(Examples, ConstantFeaturesAreNotScaledAway) {
+  options_.model.scale = Scale::kNone;
+  Dataset data = random_graphs(10);
+  data.features = Matrix{100, 1, std::vector<float>(100, 1)};
+  const std::vector<Layer> of_ones = fit(data).layers;
+  options_.model.scale = Scale::kAuto;
+  data.features = Matrix{100, 1, std::vector<float>(100, 7)};
+  EXPECT_TRUE(fit(data).layers == of_ones);
+}
+
 TEST_F(Examples, ACategoryThatOneSideLacksHasNoNodes) {
   options_.model.scale = Scale::kAuto;
   Dataset data = random_graphs(10, kDense);
