@@ -42,7 +42,7 @@ if(gcn_has_cuda)
   set(gcn_cudart_flags "-L${gcn_cudart_dir} -lcudart_static -ldl -lrt")
 endif()
 gcn_install_library(gcn_cuda DESCRIPTION "${PROJECT_DESCRIPTION}"
-  PACKAGES "fmt libhwy" FLAGS "-l${gcn_openmp_libraries} ${gcn_cudart_flags}")
+  PACKAGES "fmt libhwy-contrib libhwy" FLAGS "-l${gcn_openmp_libraries} ${gcn_cudart_flags}")
 if(GCN_BUILD_IO)
   gcn_install_library(gcn_cuda_io DESCRIPTION "Readers and writers for gcn_cuda"
     REQUIRES "gcn_cuda = ${PROJECT_VERSION}" PACKAGES "libarchive libcrypto libcurl zlib")

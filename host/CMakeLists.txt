@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(gcn_highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+pkg_check_modules(gcn_highway REQUIRED IMPORTED_TARGET libhwy-contrib>=1.0.3 libhwy)
 set(dependencies fmt::fmt OpenMP::OpenMP_CXX PkgConfig::gcn_highway)
 
 # Everything but the GPU. The tests link it a second time, with an emulated one.
@@ -36,6 +36,8 @@ target_include_directories(gcn_host SYSTEM PRIVATE ${GCN_SPECTRA_DIR})
 target_link_libraries(gcn_host PRIVATE Eigen3::Eigen)
 set_source_files_properties(graph/eigenvalue.cpp PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE COMPILE_OPTIONS -O1)
+# Lets the exponential be vectorised.
+set_source_files_properties(train/predictions.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # AVX-512, AVX2, NEON and a fallback. Scalable vectors cannot be held in arrays.
 set_source_files_properties(cpu/items.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))"

@@ -1,12 +1,13 @@
 #include "host/train/predictions.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "host/data/reject.hpp"
 #include "host/data/validate.hpp"
 #include "host/train/input_match.hpp"
 #include "host/train/placed_network.hpp"
-#include "kernels/stage/loss.hpp"
+#include "kernels/stage/exponential.hpp"
 
 namespace gcn {
 namespace {
@@ -22,6 +23,13 @@ Matrix link_probabilities(const Matrix& embeddings, const Pairs& pairs) {
   return probabilities;
 }
 
+void to_probabilities(std::span<float> logits) {
+  const float peak = std::ranges::max(logits);
+  for (float& value : logits) value = exponential(value - peak).value;
+  const auto total = static_cast<float>(std::reduce(logits.begin(), logits.end(), 0.0));
+  for (float& value : logits) value /= total;
+}
+
 }  // namespace
 
 Matrix predictions_from(Matrix outputs, const Model& model, const Pairs& pairs) {
@@ -30,9 +38,7 @@ Matrix predictions_from(Matrix outputs, const Model& model, const Pairs& pairs) 
   for (std::int64_t example = 0; example < outputs.rows; ++example) {
     const std::span<float> row = outputs.row(example);
     if (model.target == TargetKind::kClass) {
-      const auto width = static_cast<int>(row.size());
-      const Softmax softmax(row.data(), width, width, LoneScorer());
-      for (float& value : row) value = softmax.probability(value);
+      to_probabilities(row);
     } else if (model.target == TargetKind::kMultilabel) {
       for (float& value : row) value = sigmoid(value);
     }

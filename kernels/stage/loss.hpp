@@ -37,27 +37,6 @@ struct LoneScorer {
   }
 };
 
-/// Softmax without overflow: exp(logit - peak) / total.
-struct Softmax {
-  float peak = 0;
-  float total = 0;
-
-  /// `count` columns may be read, of which `width` are logits.
-  template <class Team>
-  GCN_SHARED_CODE Softmax(const float* logits, int width, int count, const Team& team) {
-    const float highest =
-        team.largest(count, [=](int i) { return logits[i] - (i < width ? 0 : INFINITY); });
-    total = team.sum(count, [=](int i) {
-      return exponential(logits[i] - (i < width ? highest : INFINITY)).value;
-    });
-    peak = highest;
-  }
-  GCN_SHARED_CODE float probability(float logit) const {
-    return exponential(logit - peak).value / total;
-  }
-  GCN_SHARED_CODE float surprise(float logit) const { return logf(total) + (peak - logit); }
-};
-
 struct RowScore {
   float loss;
   float hits;
@@ -71,18 +50,21 @@ GCN_SHARED_CODE RowScore score_class(const FusedStage& stage, int row, const flo
   const int count = round_up(width, kQuad);
   const int label = stage.loss.classes[row];
   const float weight = stage.loss.class_weights ? stage.loss.class_weights[label] : 1.0F;
-  const Softmax softmax(logits, width, count, team);
+  // Softmax without overflow is exp(logit - peak) / total. Padding counts as minus infinity.
+  const auto logit = [=](int i) { return logits[i] - (i < width ? 0 : INFINITY); };
+  const float peak = team.largest(count, logit);
+  const auto odds = [=](int i) { return exponential(logit(i) - peak).value; };
+  const float total = team.sum(count, odds);
   const float own = logits[label];
   // Of equal logits, the first is the prediction.
-  const float earlier_peaks = team.sum(
-      count, [=](int i) { return (logits[i] == softmax.peak) & (i < label) ? 1.0F : 0.0F; });
+  const float earlier_peaks =
+      team.sum(count, [=](int i) { return (logits[i] == peak) & (i < label) ? 1.0F : 0.0F; });
   if (stage.output) {
     team.store(count, [=](int i) {
-      const float probability = softmax.probability(logits[i] - (i < width ? 0 : INFINITY));
-      return scale * weight * (probability - (i == label ? 1.0F : 0.0F));
+      return scale * weight * (odds(i) / total - (i == label ? 1.0F : 0.0F));
     });
   }
-  return {weight * softmax.surprise(own), own == softmax.peak && earlier_peaks == 0 ? 1.0F : 0.0F};
+  return {weight * (logf(total) + (peak - own)), own == peak && earlier_peaks == 0 ? 1.0F : 0.0F};
 }
 
 template <class Team>

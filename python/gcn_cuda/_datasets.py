@@ -200,9 +200,7 @@ def _of_graphs(graphs: list[Any], x: Any, edge_weight: Any) -> Inputs:
     for index, (size, block) in enumerate(zip(sizes, rows, strict=True)):
         if block.shape != (expected := (size, rows[0].shape[1])):
             raise InputError(f"x of graph {index} has shape {block.shape}; it must be {expected}")
-    _set_features(inputs.data, stacked := np.concatenate(rows))
-    if np.all(stacked == 1):  # Scaling would turn them into zeros.
-        inputs.data.category_features = stacked.shape[1]
+    _set_features(inputs.data, np.concatenate(rows))
     if all(is_pyg(graph) and graph.y is not None for graph in graphs):
         inputs.labels = np.stack([on_host(graph.y).reshape(-1) for graph in graphs])
     return inputs

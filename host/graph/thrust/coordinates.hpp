@@ -4,6 +4,10 @@
 #include <thrust/copy.h>
 #include <thrust/sort.h>
 
+#ifndef __CUDACC__
+#include <hwy/contrib/sort/vqsort.h>
+#endif
+
 #include "host/graph/thrust/system.hpp"
 
 namespace gcn::GCN_SYSTEM {
@@ -23,9 +27,14 @@ inline void sort_by_key(Memory& memory, const Coordinates& list) {
   if (list.values) {
     thrust::stable_sort_by_key(Launcher(memory).policy(), list.keys.data(), list.keys.end(),
                                list.values.data());
-  } else {
-    thrust::sort(Launcher(memory).policy(), list.keys.data(), list.keys.end());
+    return;
   }
+#ifdef __CUDACC__
+  thrust::sort(Launcher(memory).policy(), list.keys.data(), list.keys.end());
+#else
+  // On one core it is several times as fast as Thrust's radix sort, and it needs no second copy.
+  hwy::Sorter()(list.keys.data(), list.keys.size(), hwy::SortAscending());
+#endif
 }
 
 enum class Merge { kSum, kLargest, kFirst };
