@@ -84,17 +84,16 @@ TEST_F(Emulator, CatchesAMissingWaitForCopies) {
 }
 
 TEST_F(Emulator, CatchesOverrunsOfGlobalAndSharedMemory) {
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "needs the sanitize preset";
+#endif
   const auto past_global = +[](float* values) { values[thread_index() + 1] = 1; };
   const auto past_shared = +[](float*) { shared_floats()[thread_index() + 1] = 1; };
   const std::size_t bytes = kRowBytes;
-  const Block global = cuda::runtime::allocate({&bytes, 1}).front();
+  const Block global = cuda::runtime::allocate({&bytes, 1}, {}).front();
   EXPECT_DEATH(launch({1, 0}, past_global, static_cast<float*>(global.get())),
                "heap-buffer-overflow");
   EXPECT_DEATH(run(past_shared), "heap-buffer-overflow");
-#else
-  GTEST_SKIP() << "needs the sanitize preset";
-#endif
 }
 
 TEST_F(Emulator, CatchesAMisalignedQuad) {
