@@ -9,11 +9,19 @@
 namespace gcn::test {
 namespace {
 
-class InstructionSet : public ::testing::TestWithParam<std::int64_t> {
+// Highway names only the targets of the architecture that it is compiled for.
+struct NamedTargets {
+  const char* name;
+  std::int64_t bits;
+};
+
+void PrintTo(const NamedTargets& targets, std::ostream* out) { *out << targets.name; }
+
+class InstructionSet : public ::testing::TestWithParam<NamedTargets> {
  protected:
   void SetUp() override {
-    if ((hwy::SupportedTargets() & GetParam()) == 0) GTEST_SKIP() << "this processor lacks it";
-    hwy::SetSupportedTargetsForTest(GetParam());
+    if ((hwy::SupportedTargets() & GetParam().bits) == 0) GTEST_SKIP() << "this processor lacks it";
+    hwy::SetSupportedTargetsForTest(GetParam().bits);
   }
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 
@@ -52,11 +60,11 @@ TEST_P(InstructionSet, SumsRowsOfAnyWidth) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, InstructionSet,
-                         ::testing::Values(HWY_AVX3, HWY_AVX2, HWY_NEON, HWY_SCALAR | HWY_EMU128),
-                         [](const auto& tested) {
-                           return (tested.param & HWY_SCALAR) != 0 ? "Fallback"
-                                                                   : hwy::TargetName(tested.param);
-                         });
+                         ::testing::Values(NamedTargets{"AVX3", HWY_AVX3},
+                                           NamedTargets{"AVX2", HWY_AVX2},
+                                           NamedTargets{"NEON", HWY_NEON},
+                                           NamedTargets{"Fallback", HWY_SCALAR | HWY_EMU128}),
+                         [](const auto& tested) { return tested.param.name; });
 
 }  // namespace
 }  // namespace gcn::test
