@@ -40,8 +40,10 @@ Adjacency first_matrix(const SparseAlgorithms& algorithms, const NetworkInput& i
   const ModelOptions& options = input.architecture.options;
   if (!input.supports.empty()) return support_matrix(algorithms, input, 0);
   if (options.filter == Filter::kChebyshev) {
+    // A batch's own eigenvalue would make a graph's prediction depend on the graphs beside it.
+    const bool takes_bound = options.largest_eigenvalue == 0 && input.data.task() == Task::kGraph;
     return rescaled_laplacian(algorithms, input.data.graph, input.graph_options,
-                              options.largest_eigenvalue);
+                              takes_bound ? 2 : options.largest_eigenvalue);
   }
   // Factors kept apart are multiplied into the rows that are gathered, which a residual needs
   // plain.

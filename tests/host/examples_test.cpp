@@ -81,6 +81,25 @@ TEST_F(Examples, ScalingIsFittedOnTrainingGraphsAndSamplesAlone) {
   EXPECT_TRUE(fit(samples) == of_samples);
 }
 
+TEST_F(Examples, AGraphsPredictionDoesNotDependOnTheGraphsBesideIt) {
+  // The triangle's largest eigenvalue is 1.5, and the edge's is 2.
+  const Dataset triangle{.graph = {3, {0, 1, 2}, {1, 2, 0}},
+                         .features = Matrix{3, 1, {1, 2, 4}},
+                         .examples = Graphs{{0, 3}}};
+  const Dataset both{.graph = {5, {0, 1, 2, 3}, {1, 2, 0, 4}},
+                     .features = Matrix{5, 1, {1, 2, 4, 3, 0}},
+                     .targets = {.classes = {0, 1}},
+                     .examples = Graphs{{0, 3, 5}}};
+  options_.model.normalization = Normalization::kBatch;
+  for (const Filter filter : {Filter::kGcn, Filter::kChebyshev}) {
+    options_.model.filter = filter;
+    const Model model = fit(both);
+    std::vector<float> expected = predictions(model, both);
+    expected.resize(2);
+    EXPECT_THAT(predictions(model, triangle), Pointwise(FloatNear(1e-6F), expected));
+  }
+}
+
 TEST_F(Examples, ASumReadoutStartsWithOutputsAsSmallAsAMean) {
   options_.run.epochs = 0;
   options_.model.readout = Readout::kMean;
