@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "gcn/error.hpp"
 #include "gcn/io/advice.hpp"
 #include "gcn/io/load.hpp"
@@ -144,6 +146,15 @@ TEST_F(ResultsTest, TheReportScoresEachClass) {
                               HasSubstr("<td>2</td><td>100.0%</td><td>50.0%</td><td>66.7%</td>")));
 }
 
+TEST_F(ResultsTest, TheReportLeavesGapsInTheTargetsOut) {
+  data.targets = {.kind = TargetKind::kMultilabel, .values = {3, 2, {1, 0, NAN, 1, 0, NAN}}};
+  data.split = {{0}, {}, {0, 1, 2}};
+  predictions.values = {1, 0, 1, 1, 0, 1};
+  EXPECT_THAT(report(), AllOf(HasSubstr("<td>100.0%</td>"), Not(HasSubstr("<td>50.0%</td>"))));
+  data.targets.kind = TargetKind::kValue;
+  EXPECT_THAT(report(), AllOf(HasSubstr("Predicted against true"), Not(HasSubstr("nan"))));
+}
+
 TEST_F(ResultsTest, TheReportSaysWhenItCutsOffAHugeLoss) {
   result.history.assign(20, {0.5F, 0.5F});
   EXPECT_THAT(report(), Not(HasSubstr("cut off")));
@@ -202,6 +213,18 @@ TEST(AdviceTest, BalancedWeightsComeFromTheTrainingNodesAlone) {
   EXPECT_THAT(balanced_class_weights(labels, split), ElementsAre(3, 1));
   labels.kind = TargetKind::kValue;
   GCN_EXPECT_ERROR(balanced_class_weights(labels, split), InputError, "these targets are values");
+}
+
+TEST(AdviceTest, LeavesGapsOut) {
+  Targets targets{.kind = TargetKind::kMultilabel,
+                  .values = {5, 3, {1, 0, NAN, 0, NAN, NAN, 0, 1, NAN, NAN, 0, NAN, 0, 1, 1}}};
+  const Split split{{0, 1, 2, 3}, {}, {4}};
+  EXPECT_THAT(balanced_class_weights(targets, split), ElementsAre(FloatEq(2), FloatEq(2), 1));
+  EXPECT_THAT(training_warnings({.test = {.accuracy = 0}}, targets, split),
+              ElementsAre(HasSubstr("against 33.33%")));
+  targets.kind = TargetKind::kValue;
+  EXPECT_THAT(training_warnings({.test = {.rmse = 1}}, targets, split),
+              ElementsAre(HasSubstr("1 against 0.72")));
 }
 
 TEST(AdviceTest, WarnsOfAnUntrainedModelAndOfOneThatOnlyMatchesGuessing) {

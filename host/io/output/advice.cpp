@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "gcn/error.hpp"
@@ -13,20 +14,31 @@ namespace {
 
 using Part = std::span<const std::int32_t>;
 
-// Per class or label, the share of `examples` that have it; per value, its mean.
+// Per class or label, the share of `examples` that have it; per value, its mean. Gaps do not
+// count, and a column of nothing else gets 0.
 std::vector<double> means(const Targets& targets, Part examples) {
   std::vector<double> sums(targets.outputs());
+  std::vector counts(sums.size(), examples.size());
   for (const std::int32_t example : examples) {
     if (example < 0 || !targets.is_labelled(example)) {
       throw InputError(fmt::format("example {} is in the split but has no label", example));
     }
     if (targets.kind == TargetKind::kClass) {
       sums.at(targets.classes[example]) += 1;
-    } else {
-      std::ranges::transform(sums, targets.values.row(example), sums.begin(), std::plus{});
+      continue;
+    }
+    for (std::size_t column = 0; column < sums.size(); ++column) {
+      const float value = targets.values.row(example)[column];
+      if (std::isnan(value)) {
+        --counts[column];
+      } else {
+        sums[column] += value;
+      }
     }
   }
-  for (double& sum : sums) sum /= static_cast<double>(examples.size());
+  for (std::size_t column = 0; column < sums.size(); ++column) {
+    if (counts[column] > 0) sums[column] /= static_cast<double>(counts[column]);
+  }
   return sums;
 }
 

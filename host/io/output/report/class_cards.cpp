@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gcn/io/names.hpp"
 #include "host/data/names.hpp"
@@ -32,6 +33,7 @@ std::vector<Tally> tally(const ReportContent& content, const Judged& judged) {
     const bool one_class = targets.kind == TargetKind::kClass;
     const std::int32_t choice = predicted_class(row);
     for (Tally& entry : tallies) {
+      if (!one_class && std::isnan(targets.values.row(example)[entry.index])) continue;
       const bool actual = one_class ? targets.classes[example] == entry.index
                                     : targets.values.row(example)[entry.index] == 1;
       const bool predicted =

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -120,15 +121,20 @@ std::string_view colour_note(const ReportContent& content) {
 std::string agreement_card(const ReportContent& content, const Judged& judged) {
   const Targets& targets = content.data.targets;
   if (targets.kind != TargetKind::kValue) return {};
+  Numbers known;
+  std::ranges::copy_if(judged.examples, std::back_inserter(known), [&](std::int32_t example) {
+    return !std::isnan(targets.values.row(example)[0]);
+  });
+  if (known.empty()) return {};
   std::vector<Point> points;
-  for (const std::int32_t example : sample({judged.examples.begin(), judged.examples.end()})) {
+  for (const std::int32_t example : sample(known)) {
     points.push_back({targets.values.row(example)[0], content.predictions.row(example)[0]});
   }
   const Task task = content.data.task();
   return card("Predicted against true values", agreement_chart(points),
               fmt::format("Target {} on the {} {}s.{}", escape(name_or_number(targets.names, 0)),
                           judged.part, example_noun(task),
-                          sample_note(points.size(), std::ssize(judged.examples), task)));
+                          sample_note(points.size(), std::ssize(known), task)));
 }
 
 std::string embeddings_card(const ReportContent& content) {
