@@ -80,6 +80,8 @@ class Tournament {
       }
     }
     console_.clear_progress();
+    std::ranges::stable_sort(outcome_.ranking, std::greater{},
+                             [&](const Trial& trial) { return merit_of(trial); });
     return std::move(outcome_);
   }
 
@@ -115,17 +117,19 @@ class Tournament {
     return list;
   }
 
-  // Keeps the best trial first, and of equals the earliest.
+  double merit_of(const Trial& trial) const {
+    return merit(statistic(trial.validation, field_).value_or(Statistic()).mean, field_);
+  }
+
+  // Keeps a run of the best trial, and of equals the earliest.
   void record(Trial trial, std::vector<Result> runs) {
     trial.validation = scores_of(runs, &Result::validation, &Split::validation);
     trial.test = scores_of(runs, &Result::test, &Split::test);
-    const auto rank_by = [&](const Trial& some) {
-      return merit(statistic(some.validation, field_).value_or(Statistic()).mean, field_);
-    };
-    const auto place =
-        std::ranges::upper_bound(outcome_.ranking, rank_by(trial), std::greater{}, rank_by);
-    if (place == outcome_.ranking.begin()) choose_run(std::move(runs));
-    outcome_.ranking.insert(place, std::move(trial));
+    if (outcome_.ranking.empty() || merit_of(trial) > best_merit_) {
+      best_merit_ = merit_of(trial);
+      choose_run(std::move(runs));
+    }
+    outcome_.ranking.push_back(std::move(trial));
   }
 
   void choose_run(std::vector<Result> runs) {
@@ -168,6 +172,7 @@ class Tournament {
   ScoreField field_;
   Console& console_;
   Outcome outcome_;
+  double best_merit_ = 0;
 };
 
 }  // namespace

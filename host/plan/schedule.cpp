@@ -58,25 +58,41 @@ std::vector<Lifetime> find_lifetimes(Plan& plan) {
   return lifetimes;
 }
 
+/// When a block of scratch memory is taken.
+class Tenancy {
+ public:
+  bool is_free(const Lifetime& wanted) {
+    // Buffers come roughly in order of time, so one obstacle usually turns many away.
+    if (obstacle_.meets(wanted)) return false;
+    const auto next = by_last_.lower_bound(wanted.first);
+    if (next == by_last_.end() || !next->second.meets(wanted)) return true;
+    obstacle_ = next->second;
+    return false;
+  }
+  void take(const Lifetime& lifetime) { by_last_.emplace(lifetime.last, lifetime); }
+
+ private:
+  Lifetime obstacle_;
+  std::map<int, Lifetime> by_last_;
+};
+
 void share_scratch(Plan& plan, const std::vector<Lifetime>& lifetimes) {
   std::vector<int> largest_first(plan.buffers.size());
   std::iota(largest_first.begin(), largest_first.end(), 0);
   std::ranges::stable_sort(largest_first, std::greater(),
                            [&](int id) { return plan.buffers[id].bytes; });
-  std::vector<std::vector<Lifetime>> tenants;
+  std::vector<Tenancy> blocks;
   for (const int id : largest_first) {
     Buffer& buffer = plan.buffers[id];
     if (buffer.role != Role::kScratch || !buffer.is_used) continue;
-    const auto block = std::ranges::find_if(tenants, [&](const std::vector<Lifetime>& others) {
-      return std::ranges::none_of(others,
-                                  [&](const auto& one) { return one.meets(lifetimes[id]); });
-    });
-    buffer.scratch_block = static_cast<int>(block - tenants.begin());
-    if (block == tenants.end()) {
-      tenants.emplace_back();
+    const auto block =
+        std::ranges::find_if(blocks, [&](Tenancy& some) { return some.is_free(lifetimes[id]); });
+    buffer.scratch_block = static_cast<int>(block - blocks.begin());
+    if (block == blocks.end()) {
+      blocks.emplace_back();
       plan.scratch_blocks.push_back(buffer.bytes);
     }
-    tenants[buffer.scratch_block].push_back(lifetimes[id]);
+    blocks[buffer.scratch_block].take(lifetimes[id]);
   }
 }
 
