@@ -1,6 +1,7 @@
 """Brings other libraries' arrays to the host, in the types that the library takes."""
 
 import sys
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,6 +56,25 @@ def positions(values: Any, name: str, count: int) -> Array:
         if not 0 <= value < count:
             raise InputError(f"{name} has {value}, which is outside 0 to {count - 1}")
     return np.ascontiguousarray(array, np.int32)
+
+
+def is_keyed_by(values: Any, keys: Any) -> bool:
+    """A dict, or a pandas object whose index has some of the keys."""
+    if is_a(values, "pandas", "DataFrame", "Series"):
+        return bool(values.index.isin(keys).any())
+    return isinstance(values, Mapping)
+
+
+def in_order_of(keys: Any, values: Any, name: str, noun: str, owner: str) -> Any:
+    """A row per key, of values that are keyed by them. A row that they lack is None or NaN."""
+    is_dict = isinstance(values, Mapping)
+    if unknown := set(values if is_dict else values.index) - set(keys):
+        raise InputError(f"{name} names {noun} {next(iter(unknown))!r}, which {owner} lacks")
+    if not is_dict:
+        return values.reindex(keys)
+    shape = next((np.shape(value) for value in values.values() if value is not None), ())
+    absent = np.full(shape, np.nan) if shape else None
+    return [absent if (value := values.get(key)) is None else value for key in keys]
 
 
 def is_sparse(values: Any) -> bool:

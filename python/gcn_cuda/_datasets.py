@@ -8,9 +8,19 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, compressed, floats, is_a, is_sparse, on_host, positions
+from ._arrays import (
+    Array,
+    compressed,
+    floats,
+    in_order_of,
+    is_a,
+    is_keyed_by,
+    is_sparse,
+    on_host,
+    positions,
+)
 from ._core import InputError
-from ._graphs import Edges, is_directed, is_networkx, is_pyg, joined, per_node, read_messages
+from ._graphs import Edges, is_directed, is_networkx, is_pyg, joined, per_node, read_messages, union
 
 _PYG_MASKS = {"train": "train_mask", "validation": "val_mask", "test": "test_mask"}
 
@@ -25,6 +35,7 @@ class Inputs:
     labels: Any = None
     masks: dict[str, Any] = field(default_factory=dict)
     directed: bool = False
+    sample_names: Any = None  # The index of a pandas table of samples.
 
     def names(self) -> list[Any] | None:
         if self.edges is not None:
@@ -34,15 +45,18 @@ class Inputs:
     def per_example(self, values: Any, name: str) -> Any:
         if self.edges is not None and self.data.task == "node":
             return per_node(values, name, self.graph, self.edges)
+        if self.sample_names is not None and is_keyed_by(values, self.sample_names):
+            return in_order_of(self.sample_names, values, name, "sample", "the table of samples")
         if isinstance(values, str) and isinstance(self.graph, list):
             return [(one.graph if is_networkx(one) else one)[values] for one in self.graph]
         return values
 
     def nodes(self, given: Any, name: str) -> Array:
         """The numbers of nodes that are given as the graph names them."""
+        given = given if isinstance(given, list) else np.atleast_1d(on_host(given))
         if (names := self.names()) is not None:
             number = {node: index for index, node in enumerate(names)}
-            given = given if isinstance(given, list) else on_host(given).tolist()
+            given = given if isinstance(given, list) else given.tolist()
             given = given if self.edges is not None else [str(node) for node in given]
             if unknown := [node for node in given if node not in number]:
                 raise InputError(f"{name} names node {unknown[0]!r}, which the graph lacks")
@@ -83,9 +97,9 @@ def read_inputs(
         raise InputError("samples need one graph, and a model that was trained on samples")
     for name, support in _named(supports).items():
         is_matrix = is_sparse(support) or np.shape(support) == (inputs.data.graph.nodes,) * 2
-        inputs.data.add_support(
-            name, compressed(support, name) if is_matrix else _support(support, name, inputs)
-        )
+        matrix = compressed(support, name) if is_matrix else _support(support, name, inputs)
+        # Those of a list have no names, so they are matched by position.
+        inputs.data.add_support(name if isinstance(supports, Mapping) else "", matrix)
     return inputs
 
 
@@ -107,10 +121,13 @@ def _members(graph: Any, task: str | None) -> list[Any] | None:
     if is_a(graph, "torch_geometric.data", "Batch"):
         per_graph = graph.y is not None and len(graph.y) == graph.num_graphs
         return list(graph.to_data_list()) if task == "graph" or (not task and per_graph) else None
-    if not isinstance(graph, list) or not graph:
+    if not isinstance(graph, list | tuple) or not graph:
         return None
     first = graph[0]
-    return graph if is_networkx(first) or is_pyg(first) or np.ndim(first) == 2 else None
+    if is_networkx(first) or is_pyg(first):
+        return list(graph)
+    has_edges_or_none = np.ndim(first) == 2 or np.shape(first) == (0,)
+    return graph if isinstance(graph, list) and has_edges_or_none else None
 
 
 def _named(supports: Any) -> dict[str, Any]:
@@ -153,17 +170,26 @@ def _set_features(data: _core.Dataset, x: Any) -> None:
     data.feature_names = [str(name) for name in getattr(x, "columns", [])]
 
 
+def _set_samples(inputs: Inputs, edges: Edges, samples: Any) -> None:
+    if is_a(samples, "pandas", "DataFrame"):
+        inputs.sample_names = samples.index
+        if edges.names is None and not samples.columns.isin(range(edges.nodes)).any():
+            inputs.data.node_ids = [str(name) for name in samples.columns]
+    by_node = per_node(getattr(samples, "T", None), "samples", inputs.graph, edges)
+    inputs.data.set_samples(floats(samples if by_node is None else by_node.T, "samples", 2))
+
+
 def _of_graph(graph: Any, x: Any, edge_weight: Any, samples: Any, supports: Any) -> Inputs:
     nodes = None if samples is None else np.shape(samples)[-1]
     if graph is None and (given := _named(supports).values()):
-        graph, nodes = [], max(read_messages(support, None, None).nodes for support in given)
+        graph, named = union(list(given))
+        nodes = nodes or named
     edges, x = _with_features(graph, x, edge_weight, nodes)
     inputs = Inputs(_core.Dataset(), graph, edges, directed=is_directed(graph))
     inputs.data.graph = edges.to_core()
     inputs.data.node_ids = [str(name) for name in edges.names or []]
     if samples is not None:
-        by_node = per_node(samples.T if hasattr(samples, "T") else None, "samples", graph, edges)
-        inputs.data.set_samples(floats(samples if by_node is None else by_node.T, "samples", 2))
+        _set_samples(inputs, edges, samples)
         return inputs
     _set_features(inputs.data, x)
     if is_pyg(graph):

@@ -91,11 +91,11 @@ class GCN:
             if y is not None or parts:
                 raise InputError("links are learnt from the edges, with no labels or masks")
             data = _core.hold_out_links(data, self.split, options.run.seed)
+        elif self.task not in (None, data.task):
+            raise InputError(f"task is {self.task!r}, but the data is for the {data.task} task")
         else:
             classes = self._label(inputs, y)
             self._divide(inputs, parts, options.run.seed)
-        if self.task not in (None, data.task):
-            raise InputError(f"task is {self.task!r}, but the data is for the {data.task} task")
         if isinstance(self.class_weights, str) and self.class_weights == "balanced":
             options.class_weights = data.balanced_class_weights()
         else:
@@ -261,7 +261,11 @@ class GCN:
     def _inputs(
         self, graph: Any, x: Any, edge_weight: Any = None, samples: Any = None, supports: Any = None
     ) -> Inputs:
-        return read_inputs(graph, x, edge_weight, samples, supports, self._fitted().task)
+        task = self._fitted().task
+        inputs = read_inputs(graph, x, edge_weight, samples, supports, task)
+        if task == "sample" and inputs.data.task != task:
+            raise InputError("the model is for samples; give samples, with a column per node")
+        return inputs
 
     def _outputs(self, graph: Any, x: Any, pairs: Any = None, **data: Any) -> Array:
         model = self._fitted()

@@ -1,13 +1,24 @@
 """One graph, in any of the forms that users hold it in."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import sys
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, entries, floats, is_a, is_sparse, on_host, positions
+from ._arrays import (
+    Array,
+    entries,
+    floats,
+    in_order_of,
+    is_a,
+    is_keyed_by,
+    is_sparse,
+    on_host,
+    positions,
+)
 from ._core import InputError
 
 _ANY_COUNT = 2**31
@@ -82,15 +93,8 @@ def per_node(values: Any, name: str, graph: Any, edges: Edges) -> Any:
         if all(value is None for value in found.values()):
             raise InputError(f"{name} is '{values}', and no node has that attribute")
         values = found
-    is_table = is_a(values, "pandas", "DataFrame", "Series") and values.index.isin(nodes).any()
-    if is_table or isinstance(values, Mapping):
-        if unknown := set(values.index if is_table else values) - set(nodes):
-            raise InputError(f"{name} names node {next(iter(unknown))!r}, which the graph lacks")
-        if is_table:
-            return values.reindex(nodes)
-        shape = next((np.shape(value) for value in values.values() if value is not None), ())
-        absent = np.full(shape, np.nan) if shape else None
-        return [absent if (value := values.get(node)) is None else value for node in nodes]
+    if is_keyed_by(values, nodes):
+        return in_order_of(nodes, values, name, "node", "the graph")
     if values is not None:
         _check_row_order(name, edges)
     return values
@@ -129,6 +133,22 @@ def joined(parts: Sequence[Edges], offsets: Array) -> Edges:
         weights = [np.ones(len(p.sources)) if p.weights is None else p.weights for p in parts]
         whole.weights = np.concatenate(weights, dtype=np.float32)
     return whole
+
+
+def union(graphs: Sequence[Any]) -> tuple[Any, int]:
+    """A graph with the nodes and edges of all, and how many nodes that makes."""
+    if all(map(is_networkx, graphs)):
+        networkx = sys.modules["networkx"]
+        whole = networkx.DiGraph() if any(map(is_directed, graphs)) else networkx.Graph()
+        if (names := set().union(*graphs)) == set(numbers := range(len(names))):
+            whole.add_nodes_from(numbers)
+        for graph in graphs:
+            whole.update(graph)
+        return whole, len(whole)
+    parts = [read_edges(list(one.edges()) if is_networkx(one) else one) for one in graphs]
+    edges = joined(parts, np.zeros(len(parts) + 1, np.int32))
+    sizes = [part.nodes for part in parts] + [len(one) for one in graphs if is_networkx(one)]
+    return (edges.sources, edges.targets), max(sizes)
 
 
 def _check_row_order(name: str, edges: Edges) -> None:

@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from scipy import sparse
@@ -34,6 +35,31 @@ def test_tells_cycles_from_stars_in_any_form():
         GCN().fit(graphs, ones[::-1], y)
 
 
+def test_takes_a_tuple_of_graphs_and_a_first_graph_with_no_edges():
+    graphs = [nx.path_graph(1 + size % 5) for size in range(20)]
+    y = [len(graph) > 2 for graph in graphs]
+    model = GCN().fit(tuple(graphs), y=y)
+    edges, ones = [list(g.edges) for g in graphs], [np.ones(len(g)) for g in graphs]
+    np.testing.assert_array_equal(model.predict_proba(edges, ones), model.predict_proba(graphs))
+    with pytest.raises(InputError, match="the data is for the graph task"):
+        GCN(task="link").fit(graphs)
+
+
+def test_a_table_of_samples_is_matched_by_its_index_and_its_columns():
+    values = np.random.default_rng(0).normal(size=(30, 4))
+    table = pd.DataFrame(values, [f"s{row}" for row in range(30)], list("abcd"))
+    y, edges = table["a"] > 0, np.array([[0, 1], [1, 2], [2, 3]])
+    expected = GCN().fit(edges, y=y.to_numpy(), samples=values).predict_proba(edges, samples=values)
+    for labels in (y[::-1], y.to_dict()):
+        model = GCN().fit(edges, y=labels, samples=table)
+        found = model.predict_proba(3 - edges, samples=table.iloc[:, ::-1])
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+    with pytest.raises(InputError, match="names sample 's0'"):
+        GCN().fit(edges, y=y, samples=table[1:])
+    with pytest.raises(InputError, match="give samples"):
+        model.predict(edges, values.T)
+
+
 def test_classifies_samples_on_one_graph():
     kinds = np.arange(90) % 3
     samples = (kinds[:, None] == Y) + np.random.default_rng(0).normal(size=(90, len(Y)))
@@ -50,6 +76,32 @@ def test_a_support_is_a_graph_to_normalise_or_a_matrix_as_it_is():
         model = GCN(epochs=20).fit(None, X, Y, supports=supports)
         found = model.predict_proba(None, X, supports=supports)
         np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_list_of_supports_is_matched_by_position():
+    supports = {"odd": EDGES[1::2], "even": EDGES[::2]}
+    model = GCN(epochs=5).fit(None, X, Y, supports=supports)
+    np.testing.assert_array_equal(
+        model.predict_proba(None, X, supports=list(supports.values())),
+        model.predict_proba(None, X, supports=dict(reversed(supports.items()))),
+    )
+
+
+def test_supports_with_no_graph_give_the_links_and_the_names():
+    halves = [EDGES[1::2], EDGES[::2]]
+    model = GCN(task="link", epochs=5).fit(EDGES, X, supports=halves)
+    expected = model.missing_links(EDGES, X, supports=halves)
+    unordered = [nx.Graph(half.tolist()) for half in halves]
+    for supports in (halves, unordered, [halves[0], unordered[1]]):
+        model = GCN(task="link", epochs=5).fit(None, X, supports=supports)
+        assert model.missing_links(None, X, supports=supports) == expected
+
+    named = [nx.Graph([(f"n{a}", f"n{b}") for a, b in half]) for half in halves]
+    model = GCN(task="link", epochs=5).fit(None, supports=named)
+    ((one, other, probability),) = model.missing_links(None, supports=named, count=1)
+    assert not any(graph.has_edge(one, other) for graph in named)
+    found = model.predict_proba(None, supports=named, pairs=(one, other))
+    np.testing.assert_allclose(found, [[probability]], atol=1e-5)
 
 
 def test_finds_missing_links_within_communities():
