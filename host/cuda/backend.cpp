@@ -47,7 +47,8 @@ class CudaBackend final : public Backend {
                   // Large GPUs keep a copy of shared lines in each half of their L2.
                   .cache_bytes = gpu_.properties().l2_bytes / 2,
                   .tiles_columns = true,
-                  .packs_zeros = true};
+                  .packs_zeros = true,
+                  .splits_depth = true};
     if (target.schedule == Schedule::kResident) {
       target.concurrent_runs = std::min(workload.runs, gpu_.resident_blocks());
       target.tile_columns = target.gather_columns = kernels::kResidentColumns;

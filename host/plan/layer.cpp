@@ -43,6 +43,26 @@ void plan_backward_multiply_first(Chain& chain, const LayerPlan& layer,
   plan_row_sums(chain, chain.rows(), layer.operand, gradient, &gradients.weights, nullptr);
 }
 
+/// A few very long rows would keep only a few processors busy. Turned, their product is a sum over
+/// many rows, which all can share.
+View multiply(Chain& chain, const View& weights, bool keep) {
+  constexpr int kLongRow = 1024;
+  constexpr int kLeastGain = 4;
+  const Target& target = chain.builder().target();
+  const std::int64_t items = std::int64_t{divide_up(chain.rows(), kTileRows)} *
+                             divide_up(weights.width, target.tile_columns);
+  if (!target.splits_depth || !target.fuses() || chain.width() < kLongRow || items == 0 ||
+      items * kLeastGain > target.gradient_items_wanted) {
+    return chain.multiply(weights, keep);
+  }
+  const View rows = chain.stored_as_floats();
+  const View turned = plan_transpose(chain.builder(), chain.program(), rows, chain.rows());
+  const GradientSink product{chain.builder().matrix(Role::kScratch, chain.rows(), weights.width)};
+  plan_row_sums(chain, rows.width, turned, weights, &product, nullptr);
+  chain.restart(product.output, chain.row_list());
+  return keep ? rows : View{};
+}
+
 bool multiplies_last(const LayerPlan& layer) {
   return layer.form == LayerForm::kAggregateFirst || layer.form == LayerForm::kAggregated;
 }
@@ -98,7 +118,7 @@ void plan_product(Chain& chain, LayerPlan& layer, const SparseOperand& adjacency
                   bool for_backward) {
   if (layer.form == LayerForm::kAggregateFirst) chain.gather(adjacency);
   if (layer.form != LayerForm::kMultiplied)
-    layer.operand = chain.multiply(layer.weights, for_backward);
+    layer.operand = multiply(chain, layer.weights, for_backward);
   if (!multiplies_last(layer)) chain.gather(adjacency);
 }
 

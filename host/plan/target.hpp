@@ -31,6 +31,7 @@ struct Target {
   std::int64_t cache_bytes = 0;  ///< Of the cache that serves gathered rows.
   bool tiles_columns = false;    ///< Gathering a slice of columns at a time may pay.
   bool packs_zeros = false;      ///< It has Storage::kPacked.
+  bool splits_depth = false;     ///< Sharing a deep product is worth a pass to transpose its rows.
 
   bool fuses() const { return schedule != Schedule::kBaseline; }
   /// Independent stages run side by side, which saves barriers and costs memory.

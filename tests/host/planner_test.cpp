@@ -119,6 +119,21 @@ TEST(GpuPlanner, SlicesColumnsWhenOnlyASliceFitsTheCache) {
   EXPECT_EQ(second.block_columns, 64);
 }
 
+TEST(GpuPlanner, SharesTheDepthOfAProductOfFewLongRows) {
+  const auto multiplies_features = [](int nodes) {
+    return std::ranges::any_of(fused_stages({{.nodes = nodes, .edges = 0},
+                                             FeatureForm::kDense,
+                                             1100,
+                                             3,
+                                             TargetKind::kClass,
+                                             nodes - 25},
+                                            {8}),
+                               [](const FusedStage& stage) { return stage.source.width == 1100; });
+  };
+  EXPECT_FALSE(multiplies_features(40));
+  EXPECT_TRUE(multiplies_features(1000));
+}
+
 TEST(Tiles, CoverEveryEntryOnceAndSplitHubs) {
   std::vector<std::int64_t> offsets(300, 3);
   offsets[0] = 0;
