@@ -197,9 +197,9 @@ Outcome Experiment::run(const Inputs& inputs, FitOptions how, Console& console) 
   }
   const std::vector<Combination> combinations = expand_sweep(settings_, inputs.options);
   // The small job goes first, so that its memory is free again and no long run's result waits on
-  // it.
+  // it. It flattens, whatever the model does, so it has that readout's limit.
   std::optional<Trial> no_graph;
-  if (data.task() == Task::kSample) {
+  if (data.task() == Task::kSample && data.graph.nodes <= kMaxWidth) {
     no_graph = Tournament(inputs, settings_.runs, console)
                    .run(without_graph(combinations), {})
                    .ranking.front();

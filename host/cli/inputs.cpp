@@ -24,7 +24,6 @@ void check_task(Task asked, const Dataset& data) {
 }
 
 void choose_split(const Settings& settings, Inputs& inputs) {
-  constexpr SplitShares kLinkShares = {85, 5, 10};
   Dataset& data = inputs.data;
   const std::uint64_t seed = settings.split_seed.value_or(settings.options.run.seed);
   if (settings.task == Task::kLink) {

@@ -8,9 +8,7 @@
 namespace gcn {
 
 PlacedNetwork::PlacedNetwork(const Device& device, NetworkPlan plan, int models)
-    : layout_(std::move(plan)),
-
-      executable_(device, std::move(layout_.plan), models) {}
+    : layout_(std::move(plan)), executable_(device, std::move(layout_.plan), models) {}
 
 void PlacedNetwork::write_layers(int model, LayerPart part, std::span<const Layer> layers) const {
   for (std::size_t i = 0; i < layout_.layers.size(); ++i) {

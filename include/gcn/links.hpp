@@ -10,11 +10,12 @@
 namespace gcn {
 
 inline constexpr std::int64_t kMaxLinks = 10'000'000;  ///< That `missing_links` lists.
+inline constexpr SplitShares kLinkShares = {85, 5, 10};
 
 /// Turns data about nodes into data about Pairs. The validation and test shares of the linked pairs
 /// leave the graph and its supports, in both directions, and each is joined by one pair that has no
 /// edge. The one target is 1 for a link. `split.train` stays empty.
-Dataset hold_out_links(Dataset data, const SplitShares& shares = {85, 5, 10},
+Dataset hold_out_links(Dataset data, const SplitShares& shares = kLinkShares,
                        std::uint64_t seed = 0);
 
 struct Link {

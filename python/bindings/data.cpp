@@ -123,7 +123,7 @@ void bind_data(nb::module_& module) {
   module.def(
       "hold_out_links",
       [](const Dataset& data, const Shares& shares, std::uint64_t seed) {
-        return hold_out_links(data, shares_of(shares, {85, 5, 10}), seed);
+        return hold_out_links(data, shares_of(shares, kLinkShares), seed);
       },
       "data"_a, "shares"_a.none(), "seed"_a, WithoutGil());
 }
