@@ -58,7 +58,7 @@ GCN_SHARED_CODE RowScore score_class(const FusedStage& stage, int row, const flo
   const float own = logits[label];
   // Of equal logits, the first is the prediction.
   const float earlier_peaks =
-      team.sum(count, [=](int i) { return (logits[i] == peak) & (i < label) ? 1.0F : 0.0F; });
+      team.sum(count, [=](int i) { return ((logits[i] == peak) & (i < label)) ? 1.0F : 0.0F; });
   if (stage.output) {
     team.store(count, [=](int i) {
       return scale * weight * (odds(i) / total - (i == label ? 1.0F : 0.0F));

@@ -1,5 +1,7 @@
 #include "tests/oracle/tape.hpp"
 
+#include <ranges>
+
 namespace gcn::oracle {
 namespace {
 
@@ -10,8 +12,8 @@ void add_to(Table& sum, const Table& term, double factor = 1) {
 }  // namespace
 
 void Tape::run_backward() {
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    if (node->pass_back) node->pass_back(node->slope);
+  for (Node& node : std::views::reverse(nodes_)) {
+    if (node.pass_back) node.pass_back(node.slope);
   }
 }
 
