@@ -65,7 +65,7 @@ struct ModelOptions {
   Scale scale = Scale::kAuto;
   Filter filter = Filter::kGcn;
   int degree = 2;  ///< For kChebyshev.
-  /// For kChebyshev. With 0 it is computed for each graph; for a directed one it is then 2.
+  /// For kChebyshev. With 0 it is computed, or taken as 2 for a directed graph and for many graphs.
   float largest_eigenvalue = 0;
 
   int dense_first = 0;  ///< So many of the first layers ignore the graph.
