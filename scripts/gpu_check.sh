@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The one GPU check. Run the copy that stage_gpu_check.sh puts in stage/:
 #   stage/gpu_check.sh [LOG_FOLDER] [PART...]
-# The parts are tests, memcheck, racecheck, small, large and operations; by default all.
+# The parts are tests, memcheck, racecheck, small, large, tasks and operations; by default all.
 # If GCN_COMPARE_WITH names an earlier log folder, a training benchmark that got worse fails.
 set -uo pipefail
 stage=$(mktemp -d) || exit
@@ -9,7 +9,7 @@ trap 'rm -rf "$stage"' EXIT
 tar -xzf "$(dirname "$0")/files.tar.gz" -C "$stage" || exit
 logs=${1:-$(dirname "$0")/logs}
 parts=("${@:2}")
-((${#parts[@]} > 0)) || parts=(tests memcheck racecheck small large operations)
+((${#parts[@]} > 0)) || parts=(tests memcheck racecheck small large tasks operations)
 mkdir -p "$logs"
 if [[ ${GCN_COMPARE_WITH:-} -ef $logs ]]; then
   echo "The logs would overwrite the results to compare with" >&2
@@ -68,7 +68,9 @@ for part in "${parts[@]}"; do
         --gtest_filter='Instructions.*:*/gpu_*' --gtest_output="xml:$logs/junit-tests.xml"
       ;;
     memcheck) sanitized memcheck 'Instructions.*:*/gpu_*' ;;
-    racecheck) sanitized racecheck 'Instructions.*:FusedLayerOn*/gpu_*:GradientsOn*/gpu_*' ;;
+    racecheck)
+      sanitized racecheck 'Instructions.*:FusedLayerOn*/gpu_*:GradientsOn*/gpu_*:ModelsOn.Match*/gpu_*'
+      ;;
     small)
       bench cora cora --baseline
       bench "cora, graph schedule" cora --schedule graph
@@ -84,6 +86,18 @@ for part in "${parts[@]}"; do
         bench "$name fp32" "${job[@]}" --baseline
         bench "$name tf32" "${job[@]}" --precision tf32 --baseline
         bench "$name bf16" "${job[@]}" --precision bf16
+      done
+      ;;
+    tasks)
+      job=(--epochs 100 --patience 0 --baseline)
+      tumours=$GCN_DATA_DIR/tcga_brca
+      bench "graphs, NCI1" "$GCN_DATA_DIR/tu/NCI1.zip" "${job[@]}"
+      bench "samples, tcga_brca" --edges "$tumours/ppi_edges.csv" --samples "$tumours/expression.csv.gz" \
+        --labels "$tumours/labels.csv" --label-column pam50 "${job[@]}"
+      bench "links, planetoid_pubmed" "$GCN_DATA_DIR/npz/planetoid_pubmed.npz" --task link "${job[@]}"
+      for kind in batch layer; do
+        bench "deep, $kind normalisation" arxiv-like --hidden 128,128,128,128 --residual \
+          --normalization "$kind" "${job[@]}"
       done
       ;;
     operations)
