@@ -52,7 +52,8 @@ class SparseAlgorithms {
   virtual Csr scaled(const Csr& matrix, std::span<const float> row_factors,
                      std::span<const float> column_factors) const = 0;
   virtual Csr transposed(const Csr& matrix) const = 0;
-  /// factor * matrix + diagonal * I, for a matrix with values. The whole diagonal is stored.
+  /// factor * matrix + diagonal * I, for a matrix with values and sorted rows. The whole diagonal
+  /// is stored.
   virtual Csr shifted(const Csr& matrix, float factor, float diagonal) const = 0;
   /// The given rows, with column c renumbered to `new_columns[c]`, or left out if that is kAbsent.
   virtual Csr selected(const Csr& matrix, std::span<const std::int32_t> rows,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust/copy.h>
+#include <thrust/merge.h>
 #include <thrust/sort.h>
 
 #ifndef __CUDACC__
@@ -44,9 +45,13 @@ struct StartsRun {
   GCN_HOST_DEVICE bool operator()(std::int64_t i) const { return i == 0 || keys[i] != keys[i - 1]; }
 };
 
-/// Sorts, and leaves one entry per key.
-inline Coordinates merged(Memory& memory, const Coordinates& list, Merge merge) {
+inline Coordinates sorted(Memory& memory, Coordinates list) {
   sort_by_key(memory, list);
+  return list;
+}
+
+/// Leaves one entry per key of a sorted list.
+inline Coordinates merged(Memory& memory, const Coordinates& list, Merge merge) {
   const std::int64_t count = list.keys.size();
   const std::uint64_t* keys = list.keys.data();
   const float* values = list.values.data();
@@ -75,37 +80,53 @@ inline Coordinates merged(Memory& memory, const Coordinates& list, Merge merge) 
   return result;
 }
 
-/// The list, then its mirror image if `mirror`, then a loop on each of `loops` nodes.
-inline Coordinates extended(Memory& memory, const Coordinates& list, bool mirror,
-                            std::int64_t loops, float loop_weight = 1) {
+/// The list, then its mirror image.
+inline Coordinates mirrored(Memory& memory, const Coordinates& list) {
   const std::int64_t count = list.keys.size();
-  const std::int64_t copies = mirror ? 2 * count : count;
-  Coordinates result{{memory, copies + loops}, {}};
-  if (list.values) result.values = {memory, copies + loops};
+  Coordinates result{{memory, 2 * count}, {}};
+  if (list.values) result.values = {memory, 2 * count};
 
   const std::uint64_t* keys = list.keys.data();
   const float* values = list.values.data();
   std::uint64_t* new_keys = result.keys.data();
   float* new_values = result.values.data();
-  for_each_index(memory, copies + loops, [=] GCN_HOST_DEVICE(std::int64_t i) {
-    const std::int64_t original = i < count ? i : i - count;
-    if (i >= copies) {
-      new_keys[i] = key_of(i - copies, i - copies);
-    } else {
-      new_keys[i] =
-          i < count ? keys[i] : key_of(keys[original] & 0xffffffffU, keys[original] >> 32);
-    }
-    if (values != nullptr) new_values[i] = i >= copies ? loop_weight : values[original];
+  for_each_index(memory, count, [=] GCN_HOST_DEVICE(std::int64_t i) {
+    new_keys[i] = keys[i];
+    new_keys[count + i] = key_of(keys[i] & 0xffffffffU, keys[i] >> 32);
+    if (values != nullptr) new_values[i] = new_values[count + i] = values[i];
   });
   return result;
 }
 
-inline Csr compressed(Memory& memory, const Coordinates& sorted, std::int64_t rows,
+/// A sorted list with a loop on each of `nodes` nodes, after any that it has.
+inline Coordinates with_loops(Memory& memory, const Coordinates& list, std::int64_t nodes,
+                              float weight) {
+  const Coordinates loops{{memory, nodes}, {memory, nodes}};
+  std::uint64_t* keys = loops.keys.data();
+  float* values = loops.values.data();
+  for_each_index(memory, nodes, [=] GCN_HOST_DEVICE(std::int64_t node) {
+    keys[node] = key_of(node, node);
+    values[node] = weight;
+  });
+  Coordinates result{{memory, list.keys.size() + nodes}, {}};
+  if (list.values) {
+    result.values = {memory, result.keys.size()};
+    thrust::merge_by_key(Launcher(memory).policy(), list.keys.data(), list.keys.end(), keys,
+                         loops.keys.end(), list.values.data(), values, result.keys.data(),
+                         result.values.data());
+  } else {
+    thrust::merge(Launcher(memory).policy(), list.keys.data(), list.keys.end(), keys,
+                  loops.keys.end(), result.keys.data());
+  }
+  return result;
+}
+
+inline Csr compressed(Memory& memory, const Coordinates& list, std::int64_t rows,
                       std::int64_t columns) {
-  const std::int64_t count = sorted.keys.size();
-  Csr matrix{.columns = columns, .indices = {memory, count}, .values = sorted.values};
+  const std::int64_t count = list.keys.size();
+  Csr matrix{.columns = columns, .indices = {memory, count}, .values = list.values};
   const Array<std::int64_t> row_starts(memory, rows + 1);
-  const std::uint64_t* keys = sorted.keys.data();
+  const std::uint64_t* keys = list.keys.data();
   std::int64_t* offsets = row_starts.data();
   std::int32_t* indices = matrix.indices.data();
   // Each entry, and one past the last, starts all the rows since the entry before.
@@ -152,12 +173,15 @@ inline Csr build_adjacency(Memory& memory, const Graph& graph, const GraphOption
   const std::int64_t loops = options.self_loops == SelfLoops::kNone ? 0 : graph.nodes;
   Coordinates list = coordinates_of(memory, graph, adds_up || (adds_loops && has_loop(graph)));
   if (list.values) {
+    // Keys alone sort much faster, and values that are all 1 need no moving.
+    sort_by_key(memory, graph.weights.empty() ? Coordinates{list.keys, {}} : list);
     list = merged(memory, list, adds_up ? Merge::kSum : Merge::kFirst);
-    if (!options.directed) list = merged(memory, extended(memory, list, true, 0), Merge::kLargest);
-    list = extended(memory, list, false, loops);
+    if (!options.directed)
+      list = merged(memory, sorted(memory, mirrored(memory, list)), Merge::kLargest);
   } else {
-    list = extended(memory, list, !options.directed, loops);
+    list = sorted(memory, options.directed ? list : mirrored(memory, list));
   }
+  list = with_loops(memory, list, loops, 1);
   list = merged(memory, list, adds_loops ? Merge::kSum : Merge::kFirst);
   return compressed(memory, list, graph.nodes, graph.nodes);
 }
@@ -177,14 +201,32 @@ inline Coordinates coordinates_of(Memory& memory, const Csr& matrix, bool transp
 }
 
 inline Csr transpose(Memory& memory, const Csr& matrix) {
-  const Coordinates list = coordinates_of(memory, matrix, true, 1);
-  sort_by_key(memory, list);
-  return compressed(memory, list, matrix.columns, matrix.rows());
+  Coordinates list = coordinates_of(memory, matrix, true, 1);
+  if (!list.values || matrix.entries() > 0xffffffffLL) {
+    return compressed(memory, sorted(memory, list), matrix.columns, matrix.rows());
+  }
+  // The entries are in the order of their old rows, so their numbers can stand in for those and
+  // for the values while the keys are sorted.
+  const Coordinates result{{memory, matrix.entries()}, {memory, matrix.entries()}};
+  const std::uint64_t* old_keys = list.keys.data();
+  const float* old_values = list.values.data();
+  std::uint64_t* keys = result.keys.data();
+  float* values = result.values.data();
+  for_each_index(memory, matrix.entries(),
+                 [=] GCN_HOST_DEVICE(std::int64_t i) { keys[i] = key_of(old_keys[i] >> 32, i); });
+  sort_by_key(memory, {result.keys, {}});
+  for_each_index(memory, matrix.entries(), [=] GCN_HOST_DEVICE(std::int64_t i) {
+    const std::uint64_t entry = keys[i] & 0xffffffffU;
+    keys[i] = old_keys[entry];
+    values[i] = old_values[entry];
+  });
+  list = {};
+  return compressed(memory, result, matrix.columns, matrix.rows());
 }
 
 inline Csr shift(Memory& memory, const Csr& matrix, float factor, float diagonal) {
-  Coordinates list = coordinates_of(memory, matrix, false, factor);
-  list = extended(memory, list, false, matrix.rows(), diagonal);
+  const Coordinates list =
+      with_loops(memory, coordinates_of(memory, matrix, false, factor), matrix.rows(), diagonal);
   return compressed(memory, merged(memory, list, Merge::kSum), matrix.rows(), matrix.columns);
 }
 
