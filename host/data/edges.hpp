@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gcn/dataset.hpp"
+#include "host/data/indices.hpp"
 
 namespace gcn {
 
@@ -57,9 +58,7 @@ template <class Use>
 auto as_graph(const Support& support, const GraphOptions& options, const Use& use) {
   if (const auto* graph = std::get_if<Graph>(&support.matrix)) return use(*graph, options);
   const auto& matrix = std::get<SparseMatrix>(support.matrix);
-  Graph graph{matrix.rows, matrix.indices, {}, matrix.values};
-  for (std::int32_t row = 0; row < matrix.rows; ++row)
-    graph.targets.resize(matrix.offsets[row + 1], row);
+  const Graph graph{matrix.rows, matrix.indices, owners_of(matrix.offsets), matrix.values};
   return use(graph, GraphOptions{Norm::kNone, SelfLoops::kNone, true});
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/data/edges.hpp"
+#include "host/data/indices.hpp"
 
 namespace gcn {
 namespace {
@@ -105,9 +106,7 @@ void divide_by_l1_norm(std::span<float> row) {
 std::vector<std::int32_t> rows_to_fit(const Dataset& data, std::span<const std::int32_t> train) {
   if (data.task() == Task::kSample) return {train.begin(), train.end()};
   if (const auto* graphs = std::get_if<Graphs>(&data.examples)) return graphs_nodes(*graphs, train);
-  std::vector<std::int32_t> rows(data.graph.nodes);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
+  return count_to(data.graph.nodes);
 }
 
 /// Only a first layer on nodes can take its input sparse.

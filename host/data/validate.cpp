@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gcn/io/names.hpp"
 #include "host/data/edges.hpp"
+#include "host/data/indices.hpp"
 #include "host/data/names.hpp"
 #include "host/data/reject.hpp"
 
 namespace gcn {
 namespace {
 
-std::string_view noun_of(const Dataset& data) {
-  constexpr std::array<std::string_view, 4> kByTask = {"node", "graph", "sample", "pair"};
-  return kByTask[static_cast<int>(data.task())];
-}
-
 std::string example_name(const Dataset& data, std::int64_t example) {
   return fmt::format(
-      "{} {}", noun_of(data),
+      "{} {}", example_noun(data.task()),
       name_or_number(data.task() == Task::kNode ? data.node_ids : data.example_ids, example));
 }
 
@@ -27,7 +24,7 @@ void validate_count(std::int64_t count, std::int64_t expected, std::string_view 
 }
 
 void validate_per_example(std::int64_t count, const Dataset& data, std::string_view what) {
-  validate_count(count, data.example_count(), what, fmt::format("{}s", noun_of(data)));
+  validate_count(count, data.example_count(), what, fmt::format("{}s", example_noun(data.task())));
 }
 
 void validate_layout(const SparseMatrix& matrix, std::string_view entry, std::string_view needs) {
@@ -119,9 +116,7 @@ void validate_examples(const Pairs& pairs, const Dataset& data) {
 void validate_graphs_apart(const Graph& graph, const Dataset& data) {
   const auto* graphs = std::get_if<Graphs>(&data.examples);
   if (graphs == nullptr) return;
-  std::vector<std::int32_t> owners;
-  for (std::int32_t index = 0; index < data.example_count(); ++index)
-    owners.resize(graphs->offsets[index + 1], index);
+  const std::vector<std::int32_t> owners = owners_of(graphs->offsets);
   for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
     const std::int32_t from = owners[graph.sources[edge]];
     const std::int32_t to = owners[graph.targets[edge]];
@@ -282,7 +277,7 @@ void validate_targets(const Dataset& data) {
 }
 
 void validate_split(const Dataset& data, const Split& split) {
-  const std::string_view noun = noun_of(data);
+  const std::string_view noun = example_noun(data.task());
   if (split.train.empty() && data.task() != Task::kLink)
     reject("there are no labelled {}s to train on", noun);
   std::vector<const char*> part_of(data.example_count());

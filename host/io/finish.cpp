@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "gcn/io/names.hpp"
 #include "host/io/features.hpp"
 
 namespace gcn::io {

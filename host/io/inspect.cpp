@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "gcn/io/load.hpp"
+#include "gcn/io/names.hpp"
 #include "host/io/edge_groups.hpp"
 #include "host/io/features.hpp"
 #include "host/io/reading.hpp"
@@ -27,8 +28,8 @@ void count_labels(const Dataset& data, DataFacts& facts) {
     if (targets.kind == TargetKind::kClass) {
       const std::int32_t number = targets.classes[example];
       if (number < 0 || number >= facts.classes) {
-        io::fail("{} {} has class {}, and there are {}", io::example_noun(data.task()), example,
-                 number, facts.classes);
+        io::fail("{} {} has class {}, and there are {}", example_noun(data.task()), example, number,
+                 facts.classes);
       }
       ++facts.class_sizes[number];
     } else if (targets.kind == TargetKind::kMultilabel) {

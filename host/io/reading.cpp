@@ -4,7 +4,6 @@
 #include <locale>
 
 #include "gcn/error.hpp"
-#include "gcn/io/names.hpp"
 
 namespace gcn::io {
 namespace {
@@ -91,8 +90,6 @@ std::string listed(std::span<const std::string> texts) {
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
-
-std::string_view example_noun(Task task) { return task == Task::kLink ? "pair" : name_of(task); }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

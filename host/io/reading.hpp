@@ -61,8 +61,6 @@ std::string excerpt(std::string_view text);
 std::string listed(std::span<const std::string> texts);
 /// "1 edge", "2 edges".
 std::string counted(std::int64_t count, std::string_view noun);
-/// "node", "graph", "sample" or "pair".
-std::string_view example_noun(Task task);
 
 std::string lower_case(std::string_view text);
 bool is_utf8(std::string_view text);

@@ -1,7 +1,6 @@
 #include "host/ops/operation_graph.hpp"
 
-#include <numeric>
-
+#include "host/data/indices.hpp"
 #include "host/data/reject.hpp"
 
 namespace gcn {
@@ -45,8 +44,7 @@ Adjacency adjacency_of(const SparseAlgorithms& algorithms, const Graph& graph,
            kMaxNodes);
   }
   // This one only decides the order of the rows.
-  std::vector<std::int32_t> order(graph.nodes);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::int32_t> order = count_to(graph.nodes);
   const EdgeRows rows = sort_edges(graph, false, order);
   const Csr edges{graph.nodes,
                   std::make_shared<std::vector<std::int64_t>>(rows.offsets),

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "host/data/edges.hpp"
+#include "host/data/indices.hpp"
 #include "host/data/reject.hpp"
 #include "host/data/ring.hpp"
 #include "host/plan/objective.hpp"
@@ -112,10 +113,7 @@ class LinkObjective final : public Objective {
       neighbours[next[low]++] = high;
       neighbours[next[high]++] = low;
     }
-    std::vector<std::int32_t> owners;
-    for (std::int32_t row = 0; row + 1 < std::ssize(offsets_); ++row)
-      owners.resize(offsets_[row + 1], row);
-    loss_.owners = builder_.constant(owners);
+    loss_.owners = builder_.constant(owners_of(offsets_));
     loss_.neighbours = builder_.constant(neighbours);
   }
 

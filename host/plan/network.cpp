@@ -1,9 +1,9 @@
 #include "host/plan/network.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/data/edges.hpp"
+#include "host/data/indices.hpp"
 #include "host/plan/stage_cost.hpp"
 
 namespace gcn {
@@ -138,10 +138,8 @@ const Batch& NetworkPlanner::batch_of(std::span<const std::int32_t> examples) {
 
 const Batch& NetworkPlanner::whole_batch() {
   if (whole_batch_ == nullptr) {
-    std::vector<std::int32_t> all(data_.task() == Task::kLink ? data_.graph.nodes
-                                                              : data_.example_count());
-    std::iota(all.begin(), all.end(), 0);
-    whole_batch_ = &batch_of(all);
+    whole_batch_ = &batch_of(
+        count_to(data_.task() == Task::kLink ? data_.graph.nodes : data_.example_count()));
   }
   return *whole_batch_;
 }

@@ -1,8 +1,8 @@
 #include "host/plan/planned_features.hpp"
 
-#include <numeric>
 #include <utility>
 
+#include "host/data/indices.hpp"
 #include "host/plan/chain.hpp"
 
 namespace gcn {
@@ -30,9 +30,7 @@ SparseOperand PlannedFeatures::sparse(RowSet rows, bool transposed, bool dropped
     const std::vector<std::int32_t>& nodes = graph_.nodes(rows);
     Csr matrix = *whole_sparse_;
     if (graph_.rows(rows).nodes) {
-      std::vector<std::int32_t> same_columns(matrix.columns);
-      std::iota(same_columns.begin(), same_columns.end(), 0);
-      matrix = algorithms_.selected(matrix, nodes, same_columns, matrix.columns);
+      matrix = algorithms_.selected(matrix, nodes, count_to(matrix.columns), matrix.columns);
     }
     if (transposed) matrix = algorithms_.transposed(matrix);
     known->second = PlannedMatrix(

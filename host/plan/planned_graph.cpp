@@ -1,7 +1,8 @@
 #include "host/plan/planned_graph.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "host/data/indices.hpp"
 
 namespace gcn {
 namespace {
@@ -11,12 +12,6 @@ constexpr double kNearlyAll = 0.9;
 // Reordering costs a few steps.
 constexpr int kMinUsesToReorder = 8;
 constexpr double kMinLocalShare = 0.05;
-
-std::vector<std::int32_t> count_to(std::int64_t size) {
-  std::vector<std::int32_t> numbers(size);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 std::vector<float> pick(const std::vector<float>& values, std::span<const std::int32_t> nodes) {
   std::vector<float> picked(nodes.size());

@@ -9,6 +9,7 @@
 #include "gcn/links.hpp"
 #include "host/backend/threads.hpp"
 #include "host/data/edges.hpp"
+#include "host/data/indices.hpp"
 #include "host/data/reject.hpp"
 #include "kernels/stage/exponential.hpp"
 
@@ -33,14 +34,14 @@ class Search {
       : embeddings_(embeddings),
         linked_(std::move(linked)),
         count_(count),
-        order_(embeddings.rows),
+        order_(count_to(embeddings.rows)),
         lengths_(embeddings.rows),
         by_column_(embeddings.columns * round_up<std::int64_t>(embeddings.rows, kBlock)) {
     for (std::int32_t node = 0; node < embeddings.rows; ++node) {
       const std::span<const float> row = embeddings.row(node);
       lengths_[node] = std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
     }
-    std::iota(order_.begin(), order_.end(), 0);
+
     std::ranges::stable_sort(order_, std::greater(),
                              [&](std::int32_t node) { return lengths_[node]; });
     for (std::int64_t place = 0; place < embeddings.rows; ++place) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "gcn/io/names.hpp"
 #include "host/io/ids.hpp"
 #include "host/io/table/table.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "gcn/io/names.hpp"
+#include "host/data/indices.hpp"
 #include "host/data/names.hpp"
 #include "host/data/random.hpp"
 #include "host/io/output/example_rows.hpp"
@@ -23,12 +23,6 @@ constexpr std::size_t kMaxDots = 3000;
 constexpr std::int64_t kMaxDrawnNodes = 500;
 constexpr std::size_t kMaxDrawnEdges = 5000;
 constexpr std::int64_t kMaxKeys = 12;
-
-Numbers up_to(std::int64_t count) {
-  Numbers numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 // In random order, so that no class is always drawn on top.
 Numbers sample(Numbers numbers) {
@@ -144,7 +138,7 @@ std::string embeddings_card(const ReportContent& content) {
   const Matrix means =
       averages ? mean_per_graph(content.embeddings, std::get<Graphs>(data.examples)) : Matrix();
   const Matrix& rows = averages ? means : content.embeddings;
-  const Numbers shown = sample(up_to(rows.rows));
+  const Numbers shown = sample(count_to(rows.rows));
   const std::string picture =
       dot_picture(principal_components(rows, shown), dots_for(content, shown), {});
   return card(
@@ -172,7 +166,7 @@ std::string graph_card(const ReportContent& content) {
   }
   if (edges.size() > kMaxDrawnEdges) return {};
 
-  std::vector<Dot> dots = dots_for(content, up_to(graph.nodes));
+  std::vector<Dot> dots = dots_for(content, count_to(graph.nodes));
   for (const std::int32_t node : content.split.train) dots[node].ringed = true;
   return card("Graph",
               dot_picture(spring_layout(graph.nodes, edges), dots, edges) + colour_keys(content),
