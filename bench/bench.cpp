@@ -20,6 +20,7 @@ void export_data(const cli::Settings& settings, cli::Console& console) {
 }
 
 void run_bench(const cli::Settings& settings, cli::Console& console) {
+  if (settings.checks_gpu) return check_gpu(settings, console);
   if (!settings.npz_copy.empty()) return export_data(settings, console);
   if (settings.operations) return time_operations(settings, console);
   time_training(settings, console);

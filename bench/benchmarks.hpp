@@ -1,4 +1,4 @@
-// What gcn_bench can time.
+// What gcn_bench can time and check.
 #pragma once
 
 #include "host/cli/inputs.hpp"
@@ -7,5 +7,6 @@ namespace gcn::bench {
 
 void time_training(const cli::Settings& settings, cli::Console& console);
 void time_operations(const cli::Settings& settings, cli::Console& console);
+void check_gpu(const cli::Settings& settings, cli::Console& console);
 
 }  // namespace gcn::bench

@@ -279,6 +279,8 @@ Rows device_options() {
 
 Rows benchmark_options() {
   return {
+      {"--check", "", "Instead of training, compare the GPU with the CPU on every kind of stage",
+       [](Settings& s, Text) { s.checks_gpu = true; }},
       {"--baseline", "", "Also time the step unfused, on cuSPARSE and cuBLAS",
        [](Settings& s, Text) { s.baseline = true; }},
       {"--ops", "", "Time SpMM and the fused layer instead of training",

@@ -65,6 +65,7 @@ struct Settings {
   std::optional<int> layer;
 
   // gcn_bench
+  bool checks_gpu = false;
   bool baseline = false;
   bool operations = false;
   std::vector<std::int64_t> widths = {16, 64, 256};

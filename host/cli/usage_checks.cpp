@@ -40,7 +40,21 @@ void check_prediction_usage(const Settings& s) {
           "give --directed or --undirected, not both");
 }
 
+void check_gpu_check_usage(const Settings& s) {
+  require(s.device.kind != DeviceKind::kCpu,
+          "--check compares a GPU with the CPU, so it needs one");
+  for (const auto& [option, value] : s.given) {
+    const std::string& name = option->name;
+    const bool applies =
+        name == "--check" || name == "--json" ||
+        (option->group == "Device" && name != "--precision" && name != "--schedule");
+    if (!applies)
+      throw UsageError("--check brings its own data and models, so it takes no " + name);
+  }
+}
+
 void check_benchmark_usage(const Settings& s) {
+  if (s.checks_gpu) return check_gpu_check_usage(s);
   const bool trains = !s.operations && s.npz_copy.empty();
   require(!s.baseline || s.sweep.empty(), "--baseline times one setting, so not --sweep");
   require(!s.operations || s.npz_copy.empty(), "give --ops or --export, not both");

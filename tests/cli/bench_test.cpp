@@ -160,6 +160,8 @@ TEST_F(BenchTest, BadUsageNamesItsCauseAndExitsWith2) {
            {"--supports a.csv,", "empty"},
            {"--edges e --samples s --features f", "take the place of --features"},
            {"--sweep residual=maybe", "yes|no"},
+           {"--check --device cpu", "so it needs one"},
+           {"--check cora", "takes no DATA"},
            {"--ops --runs 2", "do not train"}}) {
     expect_failure("gcn_bench " + arguments, 2, message);
   }

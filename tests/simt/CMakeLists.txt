@@ -34,4 +34,9 @@ function(add_emulated_bench name expected)
 endfunction()
 
 add_emulated_bench(baseline "times the baseline" --graph-scale 0.05 --epochs 2 --baseline)
+add_emulated_bench(check_failure "FAILED.*checks failed" --check --memory-limit 1K)
+# Every stage has its own test under the sanitizers, where this one would take minutes.
+if(NOT GCN_SANITIZE)
+  add_emulated_bench(check "All [0-9]+ checks passed" --check)
+endif()
 add_emulated_bench(operations "GB/s" --graph-scale 0.05 --ops --widths 8)
