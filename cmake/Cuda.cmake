@@ -21,15 +21,12 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # The GPUs of this machine. With none, sm_80: the driver compiles its PTX for any later GPU.
+  include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE gcn_capabilities ERROR_QUIET)
-  string(REGEX MATCHALL "(7\\.5|[89]\\.[0-9]|1[0-9]\\.[0-9])\n" gcn_architectures "${gcn_capabilities}")
-  string(REGEX REPLACE "[.\n]" "" gcn_architectures "${gcn_architectures}")
-  list(REMOVE_DUPLICATES gcn_architectures)
-  if(NOT gcn_architectures)
-    set(gcn_architectures 80)
-  endif()
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code
+                  OUTPUT_VARIABLE gcn_codes COMMAND_ERROR_IS_FATAL ANY)
+  gcn_choose_architectures(gcn_architectures "${gcn_capabilities}" "${gcn_codes}")
   set(CMAKE_CUDA_ARCHITECTURES ${gcn_architectures} CACHE STRING "GPU architectures")
 endif()
 
