@@ -25,6 +25,8 @@ class Memory {
   /// A caller's allocator may have more than this in store.
   virtual std::int64_t free_bytes() = 0;
   virtual Stream stream() const { return nullptr; }
+  /// Whether work on `stream` may use an address that the caller gave.
+  virtual bool can_reach(const void* /*address*/, Stream /*stream*/) { return true; }
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void zero(void* address, std::size_t bytes) = 0;

@@ -23,6 +23,10 @@ class Gpu final : public Memory {
   std::vector<Block> allocate_all(std::span<const std::size_t> sizes) override;
   std::int64_t free_bytes() override;
   Stream stream() const override { return options_.stream; }
+  bool can_reach(const void* address, Stream named) override {
+    select();
+    return runtime::can_reach(address, resolve(named));
+  }
   void upload(void* to, const void* from, std::size_t bytes) override;
   void download(void* to, const void* from, std::size_t bytes) override;
   void zero(void* address, std::size_t bytes) override;

@@ -3,7 +3,14 @@
 #include <fmt/core.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+
 #include "host/backend/profiler.hpp"
+#include "host/cuda/probe_kernel.hpp"
 #include "kernels/instruction/check.hpp"
 
 namespace gcn::cuda::runtime {
@@ -38,6 +45,81 @@ void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, St
   synchronize(stream);
 }
 
+Block allocate_block(std::size_t bytes, Stream stream) {
+  const std::string doing = fmt::format("allocating {} MiB", bytes >> 20);
+  void* address = nullptr;
+  // cudaFree waits for the whole device, which a caller with a stream does not want.
+  if (stream == nullptr || memory_pool() == nullptr) {
+    check(cudaMalloc(&address, bytes), doing.c_str());
+    return {address, cudaFree};
+  }
+  check(cudaMallocAsync(&address, bytes, native(stream)), doing.c_str());
+  return {address, [stream](void* block) { cudaFreeAsync(block, native(stream)); }};
+}
+
+/// A memory checker sees an overrun only where it leaves an allocation.
+bool wants_separate_allocations() {
+  const char* value = std::getenv("GCN_SEPARATE_ALLOCATIONS");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
+/// Empty if the device starts and can run this build's kernels.
+std::string why_kernels_do_not_load(int device, int architecture) {
+  cudaError_t status = cudaSetDevice(device);
+  cudaFuncAttributes unused{};
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, probe_kernel());
+  if (status == cudaSuccess) return {};
+  cudaGetLastError();
+  if (status != cudaErrorNoKernelImageForDevice && status != cudaErrorInvalidDeviceFunction &&
+      status != cudaErrorUnsupportedPtxVersion) {
+    return fmt::format("the GPU did not start: {}", cudaGetErrorString(status));
+  }
+  return fmt::format(
+      "this build has no code that the GPU and its driver can run ({}); build it with "
+      "-DCMAKE_CUDA_ARCHITECTURES={}",
+      cudaGetErrorString(status), architecture);
+}
+
+constexpr const char* kCapturing = "capturing a CUDA graph";
+
+/// Null if the capture was invalidated.
+std::shared_ptr<CUgraph_st> try_capture(const std::function<void(Stream)>& enqueue) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), kCapturing);
+  const std::shared_ptr<CUstream_st> stream_owner(stream, cudaStreamDestroy);
+
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), kCapturing);
+  std::exception_ptr failure;
+  try {
+    enqueue(stream);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &graph);
+  if (status == cudaErrorStreamCaptureInvalidated) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, kCapturing);
+  std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  return owner;
+}
+
+/// Any thread that waits for the whole device invalidates a capture, so it is tried again after
+/// ever longer pauses, for about a second in all.
+std::shared_ptr<CUgraph_st> capture_patiently(const std::function<void(Stream)>& enqueue) {
+  using namespace std::chrono_literals;
+  for (auto pause = 100us; pause < 100ms; pause += pause / 8) {
+    if (auto graph = try_capture(enqueue)) return graph;
+    std::this_thread::sleep_for(pause);
+  }
+  throw DeviceError(
+      "every attempt to capture a CUDA graph was invalidated, as happens when another thread calls "
+      "cudaDeviceSynchronize");
+}
+
 nvtxDomainHandle_t profiler_domain() {
   static auto* const domain = nvtxDomainCreateA("gcn_cuda");
   return domain;
@@ -60,9 +142,9 @@ std::string why_unusable(int device) {
   int minor = 0;
   cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
   cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
-  if (10 * major + minor < 75)
-    return fmt::format("the GPU is sm_{}{}, older than sm_75", major, minor);
-  return {};
+  const int architecture = 10 * major + minor;
+  if (architecture < 75) return fmt::format("the GPU is sm_{}, older than sm_75", architecture);
+  return why_kernels_do_not_load(device, architecture);
 }
 
 Properties properties(int device) {
@@ -78,19 +160,28 @@ Properties properties(int device) {
 
 void select(int device) { check(cudaSetDevice(device), "selecting the GPU"); }
 
-// One allocation for all: each takes about as long as a small graph's epoch.
 std::vector<Block> allocate(std::span<const std::size_t> sizes, Stream stream) {
-  return allocate_together(sizes, [stream](std::size_t bytes) -> Block {
-    const std::string doing = fmt::format("allocating {} MiB", bytes >> 20);
-    void* address = nullptr;
-    // cudaFree waits for the whole device, which a caller with a stream does not want.
-    if (stream == nullptr || memory_pool() == nullptr) {
-      check(cudaMalloc(&address, bytes), doing.c_str());
-      return {address, cudaFree};
-    }
-    check(cudaMallocAsync(&address, bytes, native(stream)), doing.c_str());
-    return {address, [stream](void* block) { cudaFreeAsync(block, native(stream)); }};
-  });
+  if (!wants_separate_allocations()) {
+    // Each allocation takes about as long as a small graph's epoch.
+    return allocate_together(sizes,
+                             [stream](std::size_t bytes) { return allocate_block(bytes, stream); });
+  }
+  std::vector<Block> blocks;
+  for (const std::size_t bytes : sizes) {
+    blocks.push_back(allocate_block(std::max<std::size_t>(bytes, 1), stream));
+  }
+  return blocks;
+}
+
+bool can_reach(const void* address, Stream stream) {
+  constexpr const char* kDoing = "asking where a pointer points";
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, address), kDoing);
+  if (found.type != cudaMemoryTypeUnregistered) return found.devicePointer == address;
+  // What the caller's graph allocates for itself need not be mapped before the graph runs.
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(native(stream), &status), kDoing);
+  return status != cudaStreamCaptureStatusNone;
 }
 
 std::int64_t free_bytes() {
@@ -126,24 +217,9 @@ void zero(void* address, std::size_t bytes, Stream stream) {
 void synchronize(Stream stream) { check(cudaStreamSynchronize(native(stream)), "running kernels"); }
 
 std::function<void(Stream)> capture(const std::function<void(Stream)>& enqueue) {
-  constexpr const char* kDoing = "capturing a CUDA graph";
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), kDoing);
-  const std::shared_ptr<CUstream_st> stream_owner(stream, cudaStreamDestroy);
-
-  cudaGraph_t graph = nullptr;
-  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), kDoing);
-  try {
-    enqueue(stream);
-  } catch (...) {
-    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
-    throw;
-  }
-  check(cudaStreamEndCapture(stream, &graph), kDoing);
-  const std::shared_ptr<CUgraph_st> graph_owner(graph, cudaGraphDestroy);
-
+  const std::shared_ptr<CUgraph_st> graph = capture_patiently(enqueue);
   cudaGraphExec_t ready = nullptr;
-  check(cudaGraphInstantiate(&ready, graph, 0), kDoing);
+  check(cudaGraphInstantiate(&ready, graph.get(), 0), kCapturing);
   return [owner = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)](Stream target) {
     check(cudaGraphLaunch(owner.get(), native(target)), "launching a CUDA graph");
   };

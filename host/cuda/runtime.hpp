@@ -23,7 +23,7 @@ struct Properties {
   bool launches_cooperatively = false;
 };
 
-/// Empty if the device can be used. Never throws.
+/// Empty if a kernel of this build loads on the device, which this may select. Never throws.
 std::string why_unusable(int device);
 Properties properties(int device);
 /// Makes it the calling thread's current device.
@@ -31,6 +31,9 @@ void select(int device);
 
 /// Releasing the blocks is ordered after the work on `stream`.
 std::vector<Block> allocate(std::span<const std::size_t> sizes, Stream stream);
+/// Whether a kernel on `stream` may use the address. Plain host memory never counts, even where
+/// the GPU could page it in.
+bool can_reach(const void* address, Stream stream);
 std::int64_t free_bytes();
 /// What was released on a stream, can be allocated again, and does not count as free yet.
 std::int64_t pooled_bytes();
@@ -41,7 +44,7 @@ void zero(void* address, std::size_t bytes, Stream stream);
 void synchronize(Stream stream);
 
 /// Records what `enqueue` puts on the stream that it is given, as a CUDA graph. The result
-/// enqueues that graph.
+/// enqueues that graph. If another thread breaks the recording, `enqueue` is called again.
 std::function<void(Stream)> capture(const std::function<void(Stream)>& enqueue);
 
 }  // namespace gcn::cuda::runtime

@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <mutex>
 #include <tuple>
 
+#include "host/cuda/library_search.hpp"
 #include "kernels/instruction/check.hpp"
 
 namespace gcn::cuda {
@@ -21,10 +23,8 @@ constexpr std::size_t kBlasWorkspace = 32 << 20;
 
 void* find_symbol(const char* library, int version, const char* name) {
   const std::string file = fmt::format("lib{}.so.{}", library, version);
-  void* handle = dlopen(file.c_str(), RTLD_LAZY);
-  void* symbol = handle == nullptr ? nullptr : dlsym(handle, name);
-  if (symbol == nullptr)
-    throw DeviceError(fmt::format("the baseline needs {}: {}", file, dlerror()));
+  void* symbol = dlsym(open_nvidia_library(file), name);
+  if (symbol == nullptr) throw DeviceError(fmt::format("{} has no {}", file, name));
   return symbol;
 }
 
@@ -45,6 +45,31 @@ void check(cusparseStatus_t status) {
 void check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   throw DeviceError(fmt::format("cuBLAS failed: {}", GCN_BLAS(cublasGetStatusString)(status)));
+}
+
+/// Lends a handle for the current device, and takes it back for the next borrower. None is ever
+/// destroyed, since that waits for the whole device and so breaks any thread's graph capture.
+template <class Context, class Status>
+std::shared_ptr<Context> borrow_handle(Status (*create)(Context**)) {
+  struct Pool {
+    std::mutex mutex;
+    std::multimap<int, Context*> idle;
+  };
+  // It must outlive a trainer that is a static object.
+  static auto* const pool = new Pool;
+  int device = 0;
+  kernels::check(cudaGetDevice(&device), "asking for the current GPU");
+
+  Context* handle = nullptr;
+  {
+    const std::scoped_lock lock(pool->mutex);
+    if (const auto idle = pool->idle.extract(device)) handle = idle.mapped();
+  }
+  if (handle == nullptr) check(create(&handle));
+  return {handle, [device](Context* returned) {
+            const std::scoped_lock lock(pool->mutex);
+            pool->idle.emplace(device, returned);
+          }};
 }
 
 std::shared_ptr<cusparseDnMatDescr> describe(const VendorMatrix& matrix) {
@@ -121,15 +146,12 @@ float fastest_of(cudaStream_t stream, const Work& work) {
 class NvidiaLibraries final : public Vendor {
  public:
   NvidiaLibraries(Memory& memory, bool allows_tf32)
-      : memory_(memory), workspace_(memory.allocate(kBlasWorkspace)) {
-    cusparseHandle_t sparse = nullptr;
-    check(GCN_SPARSE(cusparseCreate)(&sparse));
-    sparse_ = {sparse, GCN_SPARSE(cusparseDestroy)};
-    cublasHandle_t blas = nullptr;
-    check(GCN_BLAS(cublasCreate_v2)(&blas));
-    blas_ = {blas, GCN_BLAS(cublasDestroy_v2)};
+      : memory_(memory),
+        workspace_(memory.allocate(kBlasWorkspace)),
+        sparse_(borrow_handle(GCN_SPARSE(cusparseCreate))),
+        blas_(borrow_handle(GCN_BLAS(cublasCreate_v2))) {
     check(GCN_BLAS(cublasSetMathMode)(
-        blas, allows_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
+        blas_.get(), allows_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
   }
 
   void multiply(const VendorCsr& sparse, const VendorMatrix& dense, const VendorMatrix& out,

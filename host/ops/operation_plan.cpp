@@ -83,13 +83,17 @@ void OperationPlan::check_per_call(const void* given, const char* name) const {
 }
 
 void OperationPlan::check(const Call& call) const {
+  // A kernel that met such a pointer would end all use of the GPU by this process.
+  const auto check_reach = [&](const void* address, const char* name) {
+    if (executable_.memory().can_reach(address, call.stream)) return;
+    throw InputError(fmt::format("{} is not in the GPU's memory", name));
+  };
   for (std::size_t id = 0; id < parameters_.size(); ++id) {
     if (!needs_[call.program][id]) continue;
     const auto& [name, width, per_edge] = parameters_[id];
     const InputRows& rows = call.arguments[id];
-    if (rows.data == nullptr && (per_edge ? has_edges_ : has_nodes_)) {
-      throw InputError(fmt::format("{} is null", name));
-    }
+    const bool has_rows = per_edge ? has_edges_ : has_nodes_;
+    if (rows.data == nullptr && has_rows) throw InputError(fmt::format("{} is null", name));
     if (!is_aligned(rows.data, sizeof(float))) {
       throw InputError(fmt::format("{} is not aligned for floats", name));
     }
@@ -97,8 +101,10 @@ void OperationPlan::check(const Call& call) const {
       throw InputError(fmt::format("the stride of {} is {}; it must be from its width, {}, to {}",
                                    name, rows.stride, width, kMaxStride));
     }
+    if (has_rows) check_reach(rows.data, name);
   }
   if (!is_aligned(call.saved, sizeof(Quad))) throw InputError("saved is not 16-byte aligned");
+  if (call.saved != nullptr && saved_bytes_ > 0) check_reach(call.saved, "saved");
 }
 
 void OperationPlan::run(const Call& call) const {

@@ -176,6 +176,8 @@ std::vector<Block> allocate(std::span<const std::size_t> sizes, Stream stream) {
   return blocks;
 }
 
+bool can_reach(const void* /*address*/, Stream /*stream*/) { return true; }
+
 std::int64_t free_bytes() { return simt::current_gpu().memory_bytes - simt::allocated_bytes; }
 
 std::int64_t pooled_bytes() { return 0; }
