@@ -8,6 +8,7 @@ declare -A groups=(
            libthrust-dev libeigen3-dev libspectra-dev"
   [test]="libgtest-dev libgmock-dev libboost-context-dev git"
   [python]="python3-dev python3-venv git"
+  [stage]="patchelf"
   [lint]="clang-format-22 clang-tidy-22 libomp-22-dev shellcheck jq python3-venv"
 )
 

@@ -41,6 +41,11 @@ endif()
 gcn_add_test(gcn_planner_tests
   SOURCES host/instruction_sets_test.cpp host/planner_test.cpp support/oracle_check.cpp
   LIBRARIES gcn_test_support gcn_host gcn_cuda_backend gcn_emulator)
+if(gcn_has_cuda)
+  gcn_add_test(gcn_thrust_tests
+    SOURCES host/thrust_test.cpp $<TARGET_OBJECTS:gcn_cuda>
+    LIBRARIES gcn_test_support gcn_host gcn_cuda_backend CUDA::cudart_static)
+endif()
 
 add_subdirectory(simt)
 add_subdirectory(io)
