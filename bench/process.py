@@ -23,7 +23,12 @@ def as_arguments(options: Mapping[str, object]) -> list[str]:
 
 
 def run_for_json(command: Sequence[object]) -> dict[str, Any]:
-    finished = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    return answer_of(
+        subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    )
+
+
+def answer_of(finished: subprocess.CompletedProcess[str]) -> dict[str, Any]:
     if finished.returncode != 0:
         lines = finished.stderr.strip().splitlines() or ["no message"]
         cause = next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])

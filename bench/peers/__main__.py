@@ -16,15 +16,18 @@ import argparse
 import os
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from ..process import RunError, run_for_json
 from ..results import figure, markdown, refuse_to_replace
 from . import chart, jobs
-from .launch import time_ours, time_peer, witness
+from .launch import PreparedPeer, time_ours, witness
 from .records import OURS, Comparison, Contest, Entrant, Job, Machine, Measurement
 
 PEERS = ["pyg", "pyg-csr", "pyg-compiled", "expert"]
@@ -51,8 +54,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="default: every core")
     add("--peers", nargs="*", choices=PEERS, help="default: by the job")
     add("--precisions", nargs="+", choices=PRECISIONS, help="default: all on a GPU, else fp32")
+    add("--together", type=int, default=1, metavar="N", help="compile N peers at once")
     arguments = parser.parse_args()
 
+    if arguments.together < 1:
+        parser.error("--together must be 1 or more")
     if not arguments.gcn_bench.is_file():
         parser.error(f"there is no {arguments.gcn_bench}: build it, or give --gcn-bench")
     arguments.gcn_bench = arguments.gcn_bench.resolve()
@@ -123,41 +129,71 @@ def table(comparison: Comparison) -> str:
     return markdown(["Job", *(f"{who.title}, ms" for who in columns)], rows, text_columns=1)
 
 
-def hold_contest(
-    arguments: argparse.Namespace,
-    setting: jobs.Setting,
-    comparison: Comparison,
-    reused: dict[Entrant, Measurement],
-) -> None:
-    machine, contest = comparison.machine, Contest(setting.job)
-    comparison.contests.append(contest)
-    print(contest.job.title, flush=True)
-    ours = cache(lambda: witness(arguments.gcn_bench.with_name("gcn"), setting, machine))
-    for entrant in entrants(arguments, machine, setting.job):
-        try:
-            if entrant.name == OURS:
-                result = time_ours(arguments.gcn_bench, setting, entrant, machine)
-            elif entrant in reused:
-                result = reused[entrant]
-            else:
-                checked = entrant.name != "expert"
-                result = time_peer(setting, entrant, machine, ours() if checked else None)
-        except RunError as error:
-            # PyG runs out of memory on large graphs, which is a result too.
-            result = Measurement(error=str(error))
-        contest.results.append((entrant, result))
-        print(describe(contest, entrant, result), flush=True)
-        comparison.save(arguments.out)
+@dataclass(frozen=True)
+class Turn:
+    setting: jobs.Setting
+    contest: Contest
+    entrant: Entrant
+    earlier: Measurement | None
+
+    @property
+    def needs_peer(self) -> bool:
+        return self.entrant.name != OURS and self.earlier is None
+
+
+def prepare(gcn_bench: Path, machine: Machine, turn: Turn) -> Callable[[], Measurement]:
+    """Does all that is not timed, and returns what does the rest."""
+    if (earlier := turn.earlier) is not None:
+        return lambda: earlier
+    if turn.entrant.name == OURS:
+        return partial(time_ours, gcn_bench, turn.setting, turn.entrant, machine)
+    checked = turn.entrant.name != "expert"
+    ours = witness(gcn_bench.with_name("gcn"), turn.setting, machine) if checked else None
+    return PreparedPeer(turn.setting, turn.entrant, machine, ours).time
+
+
+def in_groups(turns: list[Turn], peers: int) -> Iterator[list[Turn]]:
+    group: list[Turn] = []
+    for turn in turns:
+        group.append(turn)
+        if sum(member.needs_peer for member in group) == peers:
+            yield group
+            group = []
+    yield group
+
+
+def take_turn(turn: Turn, prepared: Future[Callable[[], Measurement]]) -> None:
+    if not turn.contest.results:
+        print(turn.contest.job.title, flush=True)
+    try:
+        result = prepared.result()()
+    except RunError as error:
+        # PyG runs out of memory on large graphs, which is a result too.
+        result = Measurement(error=str(error))
+    turn.contest.results.append((turn.entrant, result))
+    print(describe(turn.contest, turn.entrant, result), flush=True)
 
 
 def compare(arguments: argparse.Namespace) -> Comparison:
     comparison = start_comparison(arguments)
+    machine, gcn_bench = comparison.machine, arguments.gcn_bench
     earlier = earlier_peers(arguments.reuse, comparison) if arguments.reuse else []
-    for description in jobs.expand(arguments.jobs):
-        with tempfile.TemporaryDirectory() as folder:
-            setting = jobs.prepare(arguments.gcn_bench, description, Path(folder))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.together) as pool:
+        turns = []
+        for setting in pool.map(
+            lambda job: jobs.prepare(gcn_bench, job, Path(tempfile.mkdtemp(dir=folder))),
+            jobs.expand(arguments.jobs),
+        ):
+            comparison.contests.append(contest := Contest(setting.job))
             reused = {who: result for job, who, result in earlier if job == setting.job}
-            hold_contest(arguments, setting, comparison, reused)
+            for entrant in entrants(arguments, machine, setting.job):
+                turns.append(Turn(setting, contest, entrant, reused.get(entrant)))
+        for group in in_groups(turns, arguments.together):
+            prepared = [pool.submit(prepare, gcn_bench, machine, turn) for turn in group]
+            wait(prepared)
+            for turn, timer in zip(group, prepared, strict=True):
+                take_turn(turn, timer)
+                comparison.save(arguments.out)
     return comparison
 
 

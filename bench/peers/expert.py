@@ -116,7 +116,7 @@ def convolve(adjacency: SparseOperand, rows: torch.Tensor, weight: torch.Tensor)
 
 
 def captured(step: Step) -> Step:
-    """`step` as a CUDA graph. The steps before the capture compile it and choose its kernels."""
+    """`step` as a CUDA graph. The steps before the capture choose its kernels."""
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
@@ -153,6 +153,4 @@ def build(problem: Problem, precision: str) -> Peer:
         capturable=problem.on_gpu,
     )
     whole = Subgraph(slice(None), [problem.adjacency] * len(network.weights))
-    return Peer(
-        captured(step) if problem.on_gpu else step, lambda: network.on(whole, training=False)()
-    )
+    return Peer(step, lambda: network.on(whole, training=False)())

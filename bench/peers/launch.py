@@ -1,12 +1,14 @@
 """Runs each entrant in its own process, so that one's memory or crash cannot affect the next."""
 
 import json
+import subprocess
 import sys
+import tempfile
 from dataclasses import asdict, fields
 from pathlib import Path
 
 from ..files import train_losses
-from ..process import as_arguments, run_for_json
+from ..process import answer_of, as_arguments, run_for_json
 from .jobs import Setting
 from .records import Design, Entrant, Machine, Measurement, Witness
 
@@ -55,7 +57,8 @@ def witness(gcn: Path, setting: Setting, machine: Machine) -> Witness:
         arguments = our_arguments(setting, machine, out=out, dropout=0, input_dropout=0, **changes)
         return int(run_for_json([gcn, "train", *arguments])["parameters"])
 
-    start, onward = setting.arrays.with_name("start"), setting.arrays.with_name("onward")
+    folder = Path(tempfile.mkdtemp(dir=setting.arrays.parent))
+    start, onward = folder / "start", folder / "onward"
     weights = start / "model.safetensors"
     of_links = setting.job.design.task == "link"
     parameters = train(start, epochs=LINK_WITNESS_EPOCHS if of_links else WITNESS_EPOCHS)
@@ -63,9 +66,27 @@ def witness(gcn: Path, setting: Setting, machine: Machine) -> Witness:
     return Witness(str(weights), parameters, train_losses(onward / "history.csv"))
 
 
-def time_peer(
-    setting: Setting, entrant: Entrant, machine: Machine, ours: Witness | None
-) -> Measurement:
-    records = [record and asdict(record) for record in (setting.job, entrant, machine, ours)]
-    request = json.dumps([str(setting.arrays), *records])
-    return Measurement(**run_for_json([sys.executable, "-m", f"{__package__}.worker", request]))
+class PreparedPeer:
+    """A peer's process that has compiled its model, and is idle until it is told to time it."""
+
+    def __init__(
+        self, setting: Setting, entrant: Entrant, machine: Machine, ours: Witness | None
+    ) -> None:
+        records = [record and asdict(record) for record in (setting.job, entrant, machine, ours)]
+        request = json.dumps([str(setting.arrays), *records])
+        self.log = setting.arrays.with_name(f"{entrant.title}.log")
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", f"{__package__}.worker", request],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        assert self.process.stdout is not None
+        self.process.stdout.readline()
+
+    def time(self) -> Measurement:
+        output, _ = self.process.communicate("\n")
+        status, errors = self.process.returncode, self.log.read_text()
+        return Measurement(**answer_of(subprocess.CompletedProcess([], status, output, errors)))

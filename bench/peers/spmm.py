@@ -93,6 +93,11 @@ def register(matrix: SparseMatrix) -> int:
     return len(MATRICES) - 1
 
 
+def forget_fastest_kernels() -> None:
+    for matrix in MATRICES:
+        matrix.kernels.clear()
+
+
 def product(rows: torch.Tensor, matrix: int, values: torch.Tensor | None) -> torch.Tensor:
     return MATRICES[matrix].multiply(rows, values)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from . import expert
+from . import expert, spmm
 from .problem import Problem, Step
 from .records import Entrant, Job, Machine, Measurement, Witness
 
@@ -33,7 +33,7 @@ def median_step_ms(step: Step, steps: int, on_gpu: bool) -> float:
         losses.append(float(loss))
         return 1000 * elapsed / count
 
-    mean_ms(1)  # Compiles, and chooses kernels.
+    mean_ms(1)  # Chooses kernels.
     count = max(1, steps // GROUPS)
     times = [mean_ms(count) for _ in range(FEWEST_GROUPS)]
     if min(times) < SLOW_STEP_MS:
@@ -41,6 +41,14 @@ def median_step_ms(step: Step, steps: int, on_gpu: bool) -> float:
     if not torch.tensor(losses[1:]).min() < losses[0]:
         raise FloatingPointError(f"the loss does not fall: {losses}")
     return statistics.median(times)
+
+
+def wait_for_turn() -> None:
+    """Other peers may be compiling. Nothing is timed until they are done."""
+    torch.cuda.empty_cache()
+    print("ready", file=sys.__stdout__, flush=True)
+    input()
+    spmm.forget_fastest_kernels()
 
 
 def measure(
@@ -56,7 +64,10 @@ def measure(
 
         peer = pyg.build(problem, entrant.name, ours)
 
-    step_ms = median_step_ms(peer.step, job.epochs, problem.on_gpu)
+    peer.step()  # Compiles.
+    wait_for_turn()
+    step = expert.captured(peer.step) if ours is None and problem.on_gpu else peer.step
+    step_ms = median_step_ms(step, job.epochs, problem.on_gpu)
     peak_mib = torch.cuda.max_memory_allocated() / 2**20 if problem.on_gpu else None
     with torch.no_grad():
         accuracy = problem.test_accuracy(peer.infer()) if job.design.task == "node" else None
