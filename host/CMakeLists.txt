@@ -7,8 +7,9 @@ add_library(gcn_host OBJECT
   backend/arena.cpp backend/device.cpp backend/executable.cpp backend/host_memory.cpp
   cpu/backend.cpp cpu/items.cpp cpu/runner.cpp
   data/architecture.cpp data/dataset.cpp data/features.cpp data/held_out_links.cpp
-  data/presets.cpp data/split.cpp data/validate.cpp
+  data/presets.cpp data/split.cpp data/tuning.cpp data/validate.cpp
   graph/adjacency.cpp graph/eigenvalue.cpp graph/thrust/algorithms.cpp graph/tiles.cpp
+  graph/window_layout.cpp
   ops/fused_layer.cpp ops/operation_graph.cpp ops/operation_plan.cpp ops/spmm.cpp
   plan/builder.cpp plan/chain.cpp plan/chebyshev_filter.cpp plan/label_objective.cpp plan/layer.cpp
   plan/link_objective.cpp plan/network.cpp plan/normalization.cpp plan/planned_features.cpp
@@ -58,6 +59,7 @@ if(gcn_has_cuda)
   target_sources(gcn_cuda PRIVATE
     cuda/library_search.cpp cuda/probe_kernel.cu cuda/runtime.cpp cuda/vendor.cpp
     graph/thrust/algorithms.cu
+    ../kernels/product_kernels.cu ../kernels/window_kernels.cu
     ../kernels/resident_kernel.cu ../kernels/stage_kernels.cu)
   target_link_libraries(gcn_cuda PRIVATE
     $<BUILD_INTERFACE:gcn_cuda_backend> CUDA::cudart_static ${CMAKE_DL_LIBS})

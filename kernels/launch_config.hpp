@@ -6,7 +6,7 @@
 
 namespace gcn::kernels {
 
-/// Every kernel has blocks of this many threads, in a one-dimensional grid.
+/// Blocks have this many threads unless their kernel says otherwise. Grids are one-dimensional.
 inline constexpr int kThreads = 256;
 inline constexpr int kWarpLanes = 32;
 inline constexpr int kWarps = kThreads / kWarpLanes;
@@ -17,6 +17,7 @@ struct LaunchConfig {
   int shared_bytes = 0;
   Stream stream = nullptr;
   bool cooperative = false;  ///< All blocks must be on the device at once.
+  int threads = kThreads;
 };
 
 }  // namespace gcn::kernels

@@ -57,7 +57,7 @@ GCN_DEVICE void hold_entries(OnChip& chip, Task* tasks, int count) {
 
 template <class Kind>
 GCN_DEVICE_CALL void run_apart(const Kind& stage, int item, Context context) {
-  run_item<kResidentColumns>(stage, item, context);
+  run_item(stage, item, context);
 }
 
 /// Tries the kinds of stage from kKind on.
@@ -71,11 +71,13 @@ GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context&
   if constexpr (std::is_same_v<Kind, FusedStage>) {
     const TileEntries entries =
         stage.gather.changes ? TileEntries::of(stage.gather, task.entries.tile) : task.entries;
-    FusedItem<kResidentColumns>(stage, entries, task.item, context).run();
+    FusedItem<kResidentColumns, 1>(stage, entries, task.item, context).run();
+  } else if constexpr (std::is_same_v<Kind, WeightGradientStage>) {
+    WeightGradientItem<kSmallGradient, Quad>(stage, task.item, context).run();
   } else if constexpr (requires { stage.work; }) {
     run_apart(stage, task.item, context);
   } else {
-    run_item<kResidentColumns>(stage, task.item, context);
+    run_item(stage, task.item, context);
   }
 }
 

@@ -1,35 +1,32 @@
-// A kernel per kind of stage and shape of product, with one block per item.
+// A kernel per kind of stage and shape of tile, with one block per item.
 #include "kernels/stage_kernels.hpp"
 
-#include "gcn/error.hpp"
 #include "kernels/block/fused.cuh"
 #include "kernels/block/reductions.cuh"
 #include "kernels/block/rows.cuh"
-#include "kernels/block/weight_gradient.cuh"
+#include "kernels/stage_launch.cuh"
 
 namespace gcn::kernels {
 namespace {
 
-template <class Work>
-struct Arguments {
-  Work work;
-  StageLaunch how;
-};
-
-/// False if the run has stopped.
-GCN_DEVICE bool make_context(const StageLaunch& how, Context& context) {
-  context = {how.state == nullptr ? how.step : how.state->step, how.allows_tf32, shared_memory()};
-  return how.state == nullptr || how.state->status == Status::kRunning;
+template <class Kind>
+GCN_KERNEL(3) void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> arguments) {
+  Context context;
+  if (make_context(arguments.how, context)) run_item(arguments.work, block_index(), context);
 }
 
-// Two blocks leave a thread 128 registers, which the widest products need. The rest gain more from
+// Two blocks leave a thread 128 registers, which the wider product needs. The rest gain more from
 // a third block's loads in flight.
-template <class Kind, int kColumns>
+template <int kColumns>
 GCN_KERNEL(kColumns > kNarrow ? 2 : 3)
-void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> arguments) {
+void tile_kernel(const GCN_GRID_CONSTANT Arguments<FusedStage> arguments) {
+  const FusedStage& stage = arguments.work;
   Context context;
-  if (make_context(arguments.how, context))
-    run_item<kColumns>(arguments.work, block_index(), context);
+  if (!make_context(arguments.how, context)) return;
+  // All tiles of one block of columns come before those of the next, so that the blocks running at
+  // any moment gather from one slice of the source.
+  const TileEntries entries = TileEntries::of(stage.gather, stage.tile(block_index() % stage.tiles));
+  FusedItem<kColumns, 2>(stage, entries, block_index() / stage.tiles, context).run();
 }
 
 GCN_KERNEL(1) void next_round_kernel(RunState* state) {
@@ -50,52 +47,40 @@ GCN_KERNEL(4) void drop_entries_kernel(const GCN_GRID_CONSTANT Arguments<DropEnt
       features.values[entry] * Dropout(context.step, 0).factor(features.keys[entry]);
 }
 
-template <class Work>
-void launch_blocks(void (*kernel)(Arguments<Work>), const Work& work, std::int64_t blocks,
-                   int shared_bytes, const StageLaunch& how) {
-  if (blocks > kMaxBlocks)
-    throw InputError("a stage has more than 2^31 tiles, the most a GPU takes");
-  if (blocks > 0) launch({blocks, shared_bytes, how.stream}, kernel, Arguments<Work>{work, how});
-}
-
-template <class Kind>
-auto kernel_of_shape(int columns) {
-  if (columns == kNarrow) return stage_kernel<Kind, kNarrow>;
-  return columns == kMedium ? stage_kernel<Kind, kMedium> : stage_kernel<Kind, kWide>;
+auto tile_kernel_for(int columns) {
+  if (columns == 0) return tile_kernel<0>;
+  return columns == kNarrow ? tile_kernel<kNarrow> : tile_kernel<kMedium>;
 }
 
 void launch_kind(const FusedStage& stage, const StageLaunch& how) {
-  const int columns = stage.weights ? product_columns(stage.block_columns) : 0;
-  launch_blocks(columns == 0 ? stage_kernel<FusedStage, 0> : kernel_of_shape<FusedStage>(columns),
-                stage, stage.items(),
+  if (stage.gather.windows) return launch_window_gather(stage, how);
+  if (stage.streams) return launch_streamed_product(stage, how);
+  const int columns = stage.weights ? product_columns(greater(stage.block_columns, stage.gather ? stage.source.width : 0)) : 0;
+  launch_blocks(tile_kernel_for(columns), stage, stage.items(),
                 only_scores(stage) ? 0 : FusedLayout::of(stage, columns).bytes(), how);
 }
 
 void launch_kind(const WeightGradientStage& stage, const StageLaunch& how) {
-  const int columns = product_columns(stage.block_columns);
-  launch_blocks(kernel_of_shape<WeightGradientStage>(columns), stage, stage.items(),
-                gradient_bytes(columns), how);
+  launch_weight_gradient(stage, how);
 }
 
 template <class Kind>
 void launch_kind(const Kind& stage, const StageLaunch& how) {
-  launch_blocks(stage_kernel<Kind, 0>, stage, stage.items(), kReductionBytes, how);
+  launch_blocks(stage_kernel<Kind>, stage, stage.items(), kReductionBytes, how);
 }
 
 template <class... Kinds>
 void load_small_kernels(const std::variant<FusedStage, WeightGradientStage, Kinds...>* /*all*/) {
-  (load_kernel(stage_kernel<Kinds, 0>, kReductionBytes), ...);
+  (load_kernel(stage_kernel<Kinds>, kReductionBytes), ...);
 }
 
 }  // namespace
 
 void load_stage_kernels(int shared_bytes) {
-  for (const int columns : {kNarrow, kMedium, kWide}) {
-    load_kernel(kernel_of_shape<FusedStage>(columns), shared_bytes);
-    load_kernel(kernel_of_shape<WeightGradientStage>(columns), shared_bytes);
-  }
-  load_kernel(stage_kernel<FusedStage, 0>, shared_bytes);
+  for (const int columns : {0, kNarrow, kMedium}) load_kernel(tile_kernel_for(columns), shared_bytes);
   load_small_kernels(static_cast<const Stage*>(nullptr));
+  load_product_kernels(shared_bytes);
+  load_window_kernels(shared_bytes);
 }
 
 void launch_stage(const Stage& stage, const StageLaunch& how) {

@@ -12,6 +12,8 @@ struct StageLaunch {
   Step step;  ///< If there is no state.
   bool allows_tf32 = false;
   Stream stream = nullptr;
+  int processors = 0;
+  int shared_bytes = 0;  ///< The most that a block may have.
 };
 
 /// Once per device, before any launch. `shared_bytes` is the most that a block may have.

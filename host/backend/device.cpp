@@ -20,6 +20,7 @@ Device::Device(const DeviceOptions& options) : options_(options) {
         fmt::format("threads is {}; it must be 0 to {}", options.threads, kMaxThreads));
   }
   if (options.memory_limit < 0) throw InputError("the memory limit is negative");
+  validate(options.tuning);
   if (options_.threads == 0) options_.threads = omp_get_max_threads();
 
   const std::string obstacle = options.kind == DeviceKind::kCpu ? "" : why_no_gpu(options.index);

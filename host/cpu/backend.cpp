@@ -37,9 +37,7 @@ class CpuBackend final : public Backend {
             .gather_columns = kMaxNodes,
             .tiles_wanted = 256,
             .min_tile_quads = 8192,
-            .gradient_block_rows = cpu::kGradientBlock,
-            .gradient_block_columns = cpu::kGradientBlock,
-            .gradient_items_wanted = 64,
+            .gradient = {cpu::kGradientBlock, cpu::kGradientBlock, 64},
             .min_slot_rows = 512,
             .reduce_item_quads = 512,
             .cache_bytes = 8 << 20};

@@ -13,10 +13,12 @@ namespace gcn {
 namespace cuda {
 namespace {
 
-// A longer step hides its launches, and gains more from wide tiles and a third block per processor.
-constexpr double kMostResidentWork = 2e8;
 // Sorting holds each edge's two keys three times over, with their values.
 constexpr std::int64_t kPreparationBytesPerEdge = 80;
+
+GradientBlocks blocks_of(const kernels::GradientShape& shape, int items_wanted) {
+  return {shape.rows, shape.columns, items_wanted};
+}
 
 class CudaBackend final : public Backend {
  public:
@@ -32,31 +34,31 @@ class CudaBackend final : public Backend {
   }
 
   Target target(const Workload& workload) const override {
-    const int processors = gpu_.properties().processors;
+    const runtime::Properties& device = gpu_.properties();
+    const Tuning& tuning = gpu_.options().tuning;
     Target target{.schedule = schedule_for(workload),
                   .storage = storage_for(gpu_.options().precision),
-                  .tile_columns = widest_tile(),
-                  .gather_columns = kernels::kMedium,
-                  // Several waves of blocks, so that the last one is a small part.
-                  .tiles_wanted = 16 * processors,
-                  .min_tile_quads = 4 * kernels::kThreads,
-                  .gradient_block_rows = kTileRows,
-                  .gradient_items_wanted = 2 * processors,
-                  .min_slot_rows = kernels::kGradientDepth,
+                  .tile_columns = tuning.fused_columns,
+                  .gather_columns = tuning.gather_columns,
+                  .tiles_wanted = tuning.tiles_per_processor * device.processors,
+                  .min_tile_quads = tuning.tile_quads,
+                  .split_depth = tuning.split_depth,
+                  .gradient = blocks_of(kernels::kSmallGradient, 2 * device.processors),
+                  .min_slot_rows = 2 * kernels::kDepthStep,
                   .reduce_item_quads = kernels::kWarpLanes,
                   // Large GPUs keep a copy of shared lines in each half of their L2.
-                  .cache_bytes = gpu_.properties().l2_bytes / 2,
-                  .tiles_columns = true,
-                  .packs_zeros = true,
-                  .splits_depth = true};
+                  .cache_bytes = device.l2_bytes / 2,
+                  .slice_bytes = tuning.slice_bytes};
     if (target.schedule == Schedule::kResident) {
       target.concurrent_runs = std::min(workload.runs, gpu_.resident_blocks());
       target.tile_columns = target.gather_columns = kernels::kResidentColumns;
+      target.slice_bytes = 0;
       // Training and validation share each phase, so each aims at half of the team.
       target.tiles_wanted = std::max(1, gpu_.resident_blocks() / target.concurrent_runs / 2);
-      target.gradient_items_wanted = target.tiles_wanted;
+      target.gradient.items_wanted = target.tiles_wanted;
+    } else if (target.schedule == Schedule::kGraph) {
+      allow_large_kernels(target);
     }
-    target.gradient_block_columns = target.tile_columns;
     return target;
   }
 
@@ -94,15 +96,25 @@ class CudaBackend final : public Backend {
     if (asked == Schedule::kBaseline) return asked;
     const bool wants_resident =
         asked == Schedule::kResident ||
-        (asked == Schedule::kAuto && workload.step_work <= kMostResidentWork);
+        (asked == Schedule::kAuto && workload.step_work <= 1e6 * gpu_.options().tuning.resident_work);
     return wants_resident && workload.trains && gpu_.resident_blocks() > 0 ? Schedule::kResident
                                                                            : Schedule::kGraph;
   }
 
-  int widest_tile() const {
-    return kernels::stage_bytes(kernels::kWide) <= gpu_.properties().shared_bytes_per_block
-               ? kernels::kWide
-               : kernels::kMedium;
+  /// These take a whole processor each.
+  void allow_large_kernels(Target& target) const {
+    const runtime::Properties& device = gpu_.properties();
+    const Tuning& tuning = gpu_.options().tuning;
+    const int room = (device.shared_bytes_per_block - kernels::window_bytes(0)) / kWindowSliceBytes;
+    target.windows = {std::min(tuning.window_rows, room), tuning.window_entries,
+                      tuning.window_items * device.processors};
+    target.window_row_bytes = tuning.window_bytes;
+    target.window_slice_bytes = target.cache_bytes * tuning.window_cache / 100;
+    // Only GPUs without tf32 have less shared memory.
+    if (device.shared_bytes_per_block < kernels::kLargeKernelBytes) return;
+    target.streamed_rows = tuning.streamed_rows;
+    target.large_gradient = blocks_of(kernels::kLargeGradient, device.processors);
+    target.large_gradient_rows = tuning.large_gradient_rows;
   }
 
   Gpu gpu_;

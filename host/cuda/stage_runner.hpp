@@ -21,6 +21,8 @@ class StageRunner : public Runner {
   }
 
  private:
+  kernels::StageLaunch launch_on(Stream stream, const RunState* state, const Step& step = {}) const;
+
   Gpu& gpu_;
 };
 

@@ -8,12 +8,14 @@
 #include "gcn/dataset.hpp"
 
 #include "gcn/options.hpp"
+#include "gcn/tuning.hpp"
 
 namespace gcn {
 
 void validate_shape(const Matrix& matrix, std::string_view what);
 void validate_width(std::int64_t width, std::string_view what);
 void validate_dropout(float share, std::string_view what);
+void validate(const Tuning& tuning);
 void validate(const Graph& graph, const GraphOptions& options,
               std::span<const std::string> ids = {});
 /// The graph, its supports, the features and the examples: all that prediction needs.

@@ -9,6 +9,7 @@
 
 #include "gcn/graph.hpp"
 #include "host/backend/memory.hpp"
+#include "kernels/stage/windows.hpp"
 
 namespace gcn {
 
@@ -36,7 +37,38 @@ inline constexpr std::int32_t kAbsent = -1;
 
 struct NodeOrder {
   std::vector<std::int32_t> nodes;
+  std::vector<std::int32_t> communities;  ///< Of each node. Along `nodes` they never fall.
   double local_share = 0;  ///< Of the entries, those that stay within a small community.
+};
+
+struct ColumnPlace {
+  std::int32_t window;  ///< Or kAbsent.
+  std::int32_t place;
+};
+
+/// A row's entries in one pass of a gather through windows: all that are in the pass's window, and
+/// a run of those that are in none of the row's.
+struct Segment {
+  std::int32_t row = 0;
+  std::int32_t partial_row = 0;
+  std::int32_t window = 0;
+  std::int32_t first_window = 0;
+  std::int32_t windows = 0;
+  std::int32_t first_far = 0;
+  std::int32_t far_entries = 0;
+
+  // Its bundle.
+  std::int32_t pass = 0;
+  std::int32_t step = 0;
+  std::uint16_t first_group = 0;  ///< Among those of the block.
+  std::uint16_t sharers = 0;
+  std::uint16_t far_units = 0;
+  std::uint16_t near_units = 0;
+};
+
+struct Segments {
+  std::vector<Segment> list;
+  std::vector<ColumnPlace> column_places;
 };
 
 /// Written once on Thrust, and compiled for the host and for CUDA. Both give the same bits.
@@ -68,6 +100,13 @@ class SparseAlgorithms {
                                             bool is_transposed) const = 0;
   /// The nodes by community, and within one by falling degree.
   virtual NodeOrder community_order(const Csr& adjacency) const = 0;
+  /// Per segment: the entries in its window.
+  virtual std::vector<std::int32_t> count_near_entries(const Csr& matrix,
+                                                       const Segments& segments) const = 0;
+  /// The `count` steps of these passes.
+  virtual Array<StepPart> window_steps(const Csr& matrix, const Segments& segments,
+                                       std::span<const WindowPass> passes,
+                                       std::int64_t count) const = 0;
 };
 
 namespace on_host {

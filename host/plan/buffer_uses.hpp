@@ -21,6 +21,9 @@ class BufferUses {
     reads(stage.nodes, stage.source, stage.weights, stage.output_scale);
     reads(gather.tiles, gather.offsets, gather.indices, gather.values, gather.keys,
           gather.row_scale, gather.hub_pieces);
+    Windows& windows = gather.windows;
+    reads(windows.item_passes, windows.passes, windows.members, windows.steps);
+    writes(windows.partial_sums);
     reads(loss.classes, loss.values, loss.class_weights);
     writes(stage.kept, stage.output, loss.losses, loss.hits);
     for (Epilogue* epilogue : {&stage.before, &stage.after}) {

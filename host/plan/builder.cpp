@@ -31,10 +31,9 @@ void write_rows(const View& view, std::int64_t rows,
 }  // namespace
 
 View PlanBuilder::matrix(Role role, std::int64_t rows, std::int64_t width, Storage storage) {
-  const std::int64_t used = width + (storage == Storage::kPacked ? packed_header_floats(width) : 0);
   // A row that starts on a sector of memory costs a gather no more sectors than it fills.
   const std::int64_t stride =
-      used <= kQuad ? kQuad : round_up(used, kSectorBytes / element_bytes(storage));
+      width <= kQuad ? kQuad : round_up(width, kSectorBytes / element_bytes(storage));
   const auto bytes = static_cast<std::size_t>(rows * stride * element_bytes(storage));
   return {nullptr, stride, add({.role = role, .bytes = bytes}), static_cast<std::int32_t>(width),
           storage};

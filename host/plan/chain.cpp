@@ -5,6 +5,7 @@
 
 #include "gcn/operations.hpp"
 #include "host/data/reject.hpp"
+#include "kernels/stage/epilogue.hpp"
 
 namespace gcn {
 namespace {
@@ -20,19 +21,23 @@ Chain::Chain(PlanBuilder& builder, int program, const View& source, const RowLis
 View Chain::gather(const SparseOperand& operand) {
   if (operand.copies > 1) return gather_copies(operand);
   const Target& target = builder_.target();
-  const int slice = cache_slice_columns(target, operand, width());
   pending_.output_scale = operand.source_scale;
-  if (slice == 0 && packing_pays(operand)) {
-    pending_.block_columns = width();
-    store_in(builder_.matrix(Role::kScratch, rows(), width(), Storage::kPacked));
-  }
   const View source = stored();
 
-  is_sliced_ = slice > 0;
-  pending_.block_columns = std::min(source.width, is_sliced_ ? slice : target.gather_columns);
+  // Laying out windows takes longer than the one gather of the set-up program.
+  if (program_ != kSetupProgram)
+    pending_.gather = operand.matrix.windows(builder_, source.width, source.storage);
+  if (pending_.gather) {
+    is_sliced_ = true;
+    pending_.block_columns = kWindowSliceBytes / element_bytes(source.storage);
+  } else {
+    const int slice = cache_slice_columns(target, operand, source.width);
+    is_sliced_ = slice > 0;
+    pending_.block_columns = std::min(source.width, is_sliced_ ? slice : target.gather_columns);
+    matrix_ = operand.matrix;
+  }
   pending_.gather.row_scale = operand.row_scale;
   pending_.rows_by_node = operand.rows_by_node;
-  matrix_ = operand.matrix;
   rows_ = operand.rows;
   return source;
 }
@@ -64,7 +69,8 @@ void Chain::apply(const Epilogue& epilogue) {
   const auto slot = [&]() -> Epilogue& {
     return pending_.weights ? pending_.after : pending_.before;
   };
-  const bool fits = !slot().goes_past_blend() && !(slot().blend && epilogue.blend);
+  const bool fits = !slot().goes_past_blend() && !(slot().blend && epilogue.blend) &&
+ (!pending_.streams || is_common(epilogue));
   if (!fits || pending_.loss || !builder_.target().fuses()) stored();
   const Blend blend = epilogue.blend ? epilogue.blend : slot().blend;
   slot() = epilogue;
@@ -75,15 +81,16 @@ View Chain::multiply(const View& weights, bool keep) {
   const Target& target = builder_.target();
   // Rows read straight from memory can pass through the chip in pieces; gathered ones cannot.
   // Several blocks of output columns would each repeat the work before the product.
-  const bool fuses = target.fuses() && !pending_.weights && !pending_.loss &&
+  const bool fuses = target.fuses() && !pending_.weights && !pending_.loss && !is_sliced_ &&
                      weights.width <= target.tile_columns &&
-                     (!matrix_ || (!is_sliced_ && width() <= target.tile_columns));
+                     (!matrix_ || width() <= target.tile_columns);
   if (!fuses) stored();
 
   View operand = pending_.source;
   if (!is_idle() && keep) {
     operand = pending_.kept = builder_.matrix(Role::kScratch, rows(), width(), target.storage);
   }
+  pending_.streams = is_idle() && rows() >= target.streamed_rows;
   pending_.weights = weights;
   pending_.block_columns = std::min(weights.width, target.tile_columns);
   return keep ? operand : View{};
@@ -148,20 +155,7 @@ bool Chain::is_idle() const {
 }
 
 bool Chain::holds_whole_rows() const {
-  return !is_idle() && !is_sliced_ && width() <= builder_.target().tile_columns;
-}
-
-// After ReLU and dropout about three quarters of a row is zero, and a packed row is under half the
-// bytes. That pays for wide rows that are each gathered several times.
-bool Chain::packing_pays(const SparseOperand& operand) const {
-  constexpr int kMinWidth = 128;
-  constexpr std::int64_t kMinUses = 4;
-  const Target& target = builder_.target();
-  const Epilogue& last = pending_.weights ? pending_.after : pending_.before;
-  return target.packs_zeros && target.fuses() && target.storage == Storage::kFp32 &&
-         last.activation == Activation::kRelu && !last.read_gates &&
-         last.dropout_layer != kNoDropout && width() >= kMinWidth && holds_whole_rows() &&
-         operand.matrix.entries() >= kMinUses * rows();
+  return !is_idle() && !is_sliced_ && !pending_.streams && width() <= builder_.target().tile_columns;
 }
 
 // Only now is it known how much each tile has to do besides gathering.

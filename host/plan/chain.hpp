@@ -50,7 +50,6 @@ class Chain {
   bool is_idle() const;
   /// True if the pending stage has all of each row in one place.
   bool holds_whole_rows() const;
-  bool packing_pays(const SparseOperand& operand) const;
   void tile_pending_gather();
   void emit_pending();
 
@@ -58,7 +57,7 @@ class Chain {
   int program_;
   RowList rows_;
   FusedStage pending_;
-  std::optional<PlannedMatrix> matrix_;  ///< That the pending stage gathers through.
+  std::optional<PlannedMatrix> matrix_;  ///< That the pending stage gathers through in tiles.
   bool is_sliced_ = false;
   std::vector<Stage> waiting_;
 };

@@ -43,16 +43,15 @@ void plan_backward_multiply_first(Chain& chain, const LayerPlan& layer,
   plan_row_sums(chain, chain.rows(), layer.operand, gradient, &gradients.weights, nullptr);
 }
 
-/// A few very long rows would keep only a few processors busy. Turned, their product is a sum over
+/// A few very long rows would keep only a few processors busy. Transposed, their product is a sum over
 /// many rows, which all can share.
 View multiply(Chain& chain, const View& weights, bool keep) {
-  constexpr int kLongRow = 1024;
   constexpr int kLeastGain = 4;
   const Target& target = chain.builder().target();
   const std::int64_t items = std::int64_t{divide_up(chain.rows(), kTileRows)} *
                              divide_up(weights.width, target.tile_columns);
-  if (!target.splits_depth || !target.fuses() || chain.width() < kLongRow || items == 0 ||
-      items * kLeastGain > target.gradient_items_wanted) {
+  if (!target.fuses() || chain.width() < target.split_depth || items == 0 ||
+      items * kLeastGain > target.gradient.items_wanted) {
     return chain.multiply(weights, keep);
   }
   const View rows = chain.stored_as_floats();
@@ -73,13 +72,17 @@ void plan_row_sums(Chain& chain, std::int32_t rows, const View& left, const View
                    const GradientSink* products, const GradientSink* sums) {
   PlanBuilder& builder = chain.builder();
   const Target& target = builder.target();
+  const bool is_large = rows >= target.large_gradient_rows && products != nullptr &&
+                        2 * left.width > target.large_gradient.rows &&
+                        2 * right.width > target.large_gradient.columns;
+  const GradientBlocks& blocks = is_large ? target.large_gradient : target.gradient;
   WeightGradientStage stage{.rows = rows,
-                            .block_rows = target.gradient_block_rows,
-                            .block_columns = std::min(right.width, target.gradient_block_columns),
+                            .block_rows = blocks.rows,
+                            .block_columns = std::min(right.width, blocks.columns),
                             .left = products != nullptr ? left : View{},
                             .right = right};
   const bool in_one_call = !target.fuses() && products != nullptr;
-  const int slots = in_one_call ? 1 : std::max(1, target.gradient_items_wanted / stage.blocks());
+  const int slots = in_one_call ? 1 : std::max(1, blocks.items_wanted / stage.blocks());
   stage.slot_rows =
       round_up(std::max(target.min_slot_rows, divide_up(rows, slots)), kSlotRowMultiple);
   if (products != nullptr) {

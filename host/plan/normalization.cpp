@@ -10,7 +10,7 @@ constexpr int kMinSlotRows = 64;
 SlotSums plan_column_sums(Chain& chain, const View& left, const View& right) {
   PlanBuilder& builder = chain.builder();
   const int slot_rows = std::max(
-      kMinSlotRows, divide_up(chain.rows(), kFewRows * builder.target().gradient_items_wanted));
+      kMinSlotRows, divide_up(chain.rows(), kFewRows * builder.target().gradient.items_wanted));
   SlotSums sums{.slots = divide_up(chain.rows(), slot_rows),
                 .columns = padded_width(left),
                 .rows = chain.rows()};

@@ -13,8 +13,9 @@ constexpr double kNearlyAll = 0.9;
 constexpr int kMinUsesToReorder = 8;
 constexpr double kMinLocalShare = 0.05;
 
-std::vector<float> pick(const std::vector<float>& values, std::span<const std::int32_t> nodes) {
-  std::vector<float> picked(nodes.size());
+template <class T>
+std::vector<T> pick(const std::vector<T>& values, std::span<const std::int32_t> nodes) {
+  std::vector<T> picked(nodes.size());
   std::ranges::transform(nodes, picked.begin(), [&](std::int32_t node) { return values[node]; });
   return picked;
 }
@@ -35,6 +36,7 @@ PlannedGraph::PlannedGraph(PlanBuilder& builder, const SparseAlgorithms& algorit
   NodeOrder order = reorders ? algorithms.community_order(supports_.front().matrix) : NodeOrder{};
   is_reordered_ = order.local_share >= kMinLocalShare;
   local_share_ = order.local_share;
+  communities_ = std::move(order.communities);
   add_set(is_reordered_ ? std::move(order.nodes) : count_to(supports_.front().matrix.rows()));
 }
 
@@ -152,14 +154,30 @@ PlannedMatrix PlannedGraph::part(int support, bool transposed, RowSet rows, RowS
 
   Csr matrix = transposed ? whole.transposed : whole.matrix;
   const bool keeps_columns = columns == kUserOrder || (columns == kAllRows && !is_reordered_);
-  if (rows != kAllRows || is_reordered_ || !keeps_columns) {
-    const std::vector<std::int32_t> kept =
-        keeps_columns ? count_to(matrix.columns) : nodes(columns);
-    std::vector<std::int32_t> new_columns(matrix.columns, kAbsent);
-    for (std::int32_t i = 0; i < std::ssize(kept); ++i) new_columns[kept[i]] = i;
-    matrix = algorithms_.selected(matrix, nodes(rows), new_columns, std::ssize(kept));
+  if (rows == kAllRows && !is_reordered_ && keeps_columns)
+    return known->second = PlannedMatrix(builder_, matrix);
+
+  std::vector<std::int32_t> kept = keeps_columns ? count_to(matrix.columns) : nodes(columns);
+  std::vector<std::int32_t> new_columns(matrix.columns, kAbsent);
+  for (std::int32_t i = 0; i < std::ssize(kept); ++i) new_columns[kept[i]] = i;
+  matrix = algorithms_.selected(matrix, nodes(rows), new_columns, std::ssize(kept));
+  known->second = PlannedMatrix(builder_, matrix);
+  if (is_reordered_ && builder_.target().windows.rows > 0) {
+    known->second.offer_windows([this, matrix, rows, kept = std::move(kept)] {
+      return lay_out_windows(algorithms_, matrix, communities_of(nodes(rows), kept),
+                             builder_.target().windows);
+    });
   }
-  return known->second = PlannedMatrix(builder_, matrix);
+  return known->second;
+}
+
+Communities PlannedGraph::communities_of(std::span<const std::int32_t> rows,
+                                         std::span<const std::int32_t> columns) const {
+  Communities result{pick(communities_, rows), pick(communities_, columns), {}, local_share_};
+  const std::vector<std::int64_t>& offsets = *supports_.front().matrix.host_offsets;
+  for (const std::int32_t node : columns)
+    result.column_degrees.push_back(static_cast<std::int32_t>(offsets[node + 1] - offsets[node]));
+  return result;
 }
 
 }  // namespace gcn

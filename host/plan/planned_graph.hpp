@@ -61,12 +61,15 @@ class PlannedGraph {
   RowSet set_of_marked(const std::vector<std::uint8_t>& marks);
   std::vector<std::uint8_t> marks_of(std::span<const std::int32_t> nodes) const;
   PlannedMatrix part(int support, bool transposed, RowSet rows, RowSet columns);
+  /// Of a part whose rows and columns are these nodes.
+  Communities communities_of(std::span<const std::int32_t> rows, std::span<const std::int32_t> columns) const;
 
   PlanBuilder& builder_;
   const SparseAlgorithms& algorithms_;
   std::vector<Adjacency> supports_;
   bool is_reordered_ = false;
   double local_share_ = 0;
+  std::vector<std::int32_t> communities_;  ///< Of each node, if they are reordered.
   std::vector<Set> sets_;
   std::map<RowSet, RowSet> senders_;
   std::map<std::tuple<int, bool, RowSet, RowSet>, PlannedMatrix> parts_;

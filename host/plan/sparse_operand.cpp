@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "host/graph/tiles.hpp"
 
@@ -14,7 +15,6 @@ constexpr std::int64_t kLongestTile = kMaxTileEntries / 4;
 constexpr std::int64_t kMinHubQuads = kMaxTileEntries / 2;
 // Every tile reads all the weights, so it should have several times as much to gather.
 constexpr std::int64_t kGatheredPerWeight = 8;
-constexpr double kSliceBytes = 256;
 // Up to this share of misses, the cache's own bandwidth is the bound rather than memory's.
 constexpr double kHarmlessMisses = 0.4;
 
@@ -52,7 +52,7 @@ const PlannedMatrix::Walk& PlannedMatrix::walk(PlanBuilder& builder, int columns
       kLongestTile, std::max<std::int64_t>({divide_up<std::int64_t>(entries(), target.tiles_wanted),
                                             divide_up(target.min_tile_quads, quads),
                                             kGatheredPerWeight * products}));
-  const std::int64_t hub_entries = target.fuses() ? std::max(2 * tile_entries, kMinHubQuads / quads)
+  const std::int64_t hub_entries = target.fuses() || arrays_.changes ? std::max(2 * tile_entries, kMinHubQuads / quads)
                                                   : std::numeric_limits<std::int64_t>::max();
   const Tiling tiling = make_tiles(*offsets_, tile_entries, hub_entries);
   walk.gather = arrays_;
@@ -66,9 +66,33 @@ const PlannedMatrix::Walk& PlannedMatrix::walk(PlanBuilder& builder, int columns
   return walk;
 }
 
+Gather PlannedMatrix::windows(PlanBuilder& builder, int width, Storage storage) const {
+  const Target& target = builder.target();
+  if (!windows_ || width * element_bytes(storage) < target.window_row_bytes) return {};
+  const WindowMaker make = std::exchange(windows_->make, {});
+  if (const std::optional<WindowLayout> layout = make ? make() : std::nullopt) {
+    windows_->partial_rows = layout->partial_rows;
+    windows_->placed = {
+        .item_passes = builder.constant(layout->item_passes),
+        .passes = builder.constant(layout->passes),
+        .members = builder.constant(layout->members),
+        .steps = builder.constant(layout->steps),
+        .near_entries = layout->near_entries,
+        .items = static_cast<std::int32_t>(layout->item_passes.size()) - 1,
+        .most_members = std::ranges::max(layout->passes, {}, &WindowPass::members).members,
+        .has_values = static_cast<bool>(arrays_.values),
+        .slice_by_slice = std::int64_t{columns()} * kWindowSliceBytes <= target.window_slice_bytes};
+  }
+  Gather gather{.windows = windows_->placed, .entries = entries(), .source_rows = columns()};
+  if (windows_->partial_rows > 0)
+    gather.windows.partial_sums = builder.matrix(Role::kScratch, windows_->partial_rows, width);
+  return gather;
+}
+
 int cache_slice_columns(const Target& target, const SparseOperand& operand, int width) {
   const double row_bytes = width * element_bytes(target.storage);
-  if (!target.tiles_columns || row_bytes < 2 * kSliceBytes) return 0;
+  const double slice_bytes = target.slice_bytes;
+  if (slice_bytes == 0 || row_bytes < 2 * slice_bytes) return 0;
 
   const auto missed_share = [&](double bytes) {
     const double held =
@@ -76,11 +100,11 @@ int cache_slice_columns(const Target& target, const SparseOperand& operand, int 
     return std::max(kHarmlessMisses, (1 - operand.local_share) * (1 - held));
   };
   const auto entries = static_cast<double>(operand.matrix.entries());
-  const double saved = entries * row_bytes * (missed_share(row_bytes) - missed_share(kSliceBytes));
+  const double saved = entries * row_bytes * (missed_share(row_bytes) - missed_share(slice_bytes));
   // The sums are written and read back, the indices are read once per slice, and the gather no
   // longer hides behind the product. The last is counted as doubling the rest.
-  const double cost = 2 * operand.rows.count * row_bytes + entries * 4 * (row_bytes / kSliceBytes);
-  return saved > 2 * cost ? static_cast<int>(kSliceBytes) / element_bytes(target.storage) : 0;
+  const double cost = 2 * operand.rows.count * row_bytes + entries * 4 * (row_bytes / slice_bytes);
+  return saved > 2 * cost ? target.slice_bytes / element_bytes(target.storage) : 0;
 }
 
 }  // namespace gcn

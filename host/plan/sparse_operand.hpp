@@ -36,15 +36,29 @@ class PlannedMatrix {
   /// Balanced for gathering `columns` at a time, and multiplying them into `products`, if any.
   const Walk& walk(PlanBuilder& builder, int columns, int products) const;
 
+  /// Lets `windows` lay the matrix out, for as long as the graph is being planned.
+  using WindowMaker = std::function<std::optional<WindowLayout>()>;
+  void offer_windows(WindowMaker make) { windows_ = std::make_shared<LazyWindows>(std::move(make)); }
+  /// For gathering rows of `width`. Absent if windows do not pay.
+  Gather windows(PlanBuilder& builder, int width, Storage storage) const;
+
   std::int64_t entries() const { return arrays_.entries; }
   std::int32_t columns() const { return arrays_.source_rows; }
 
  private:
   using Walks = std::map<std::pair<int, int>, Walk>;
+  struct LazyWindows {
+    explicit LazyWindows(WindowMaker maker) : make(std::move(maker)) {}
+
+    WindowMaker make;  ///< Empty once it has been called.
+    Windows placed;
+    std::int32_t partial_rows = 0;
+  };
 
   Gather arrays_;
   std::shared_ptr<const std::vector<std::int64_t>> offsets_;
   std::shared_ptr<Walks> walks_ = std::make_shared<Walks>();
+  std::shared_ptr<LazyWindows> windows_;
 };
 
 /// diag(row_scale) * matrix * diag(source_scale).

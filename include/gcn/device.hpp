@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gcn/matrix.hpp"
+#include "gcn/tuning.hpp"
 
 #pragma GCC visibility push(default)
 namespace gcn {
@@ -23,7 +24,7 @@ enum class DeviceKind {
 enum class Precision {
   kFp32,  ///< Each operation is within 1e-5 (relative norm) of float64.
   kTf32,  ///< Dense products may round their operands to 10 bits of mantissa.
-  kBf16,  ///< As kTf32, and training stores activations and their gradients in bf16.
+  kBf16,  ///< As kTf32, and training stores and multiplies activations and gradients in bf16.
 };
 
 /// How a GPU runs a plan. The CPU accepts kAuto only.
@@ -61,6 +62,7 @@ struct DeviceOptions {
   /// For all work, unless an operation is given another. It must outlive all that uses the device.
   Stream stream = nullptr;
   std::shared_ptr<Allocator> allocator;  ///< If null, the library allocates for itself.
+  Tuning tuning;  ///< The CPU ignores it.
 };
 
 /// An opened CPU or GPU. Copies share it, and so may threads. Work on a GPU makes it the calling

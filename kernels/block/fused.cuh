@@ -1,4 +1,4 @@
-// One item of the fused stage: after(before(gather(source)) * weights) for a tile of rows.
+// One tile of the fused stage: after(before(gather(source)) * weights) for up to kTileRows rows.
 //
 // The tile lies in shared memory, as FusedLayout says, from the gather to the store. Weights stream
 // past it in panels, two at a time, and the product stays in registers until it replaces the tile.
@@ -10,13 +10,14 @@
 #include "kernels/block/epilogue.cuh"
 #include "kernels/block/gather.cuh"
 #include "kernels/stage/loss.hpp"
-#include "kernels/warp/pack.cuh"
 #include "kernels/warp/product.cuh"
+#include "kernels/warp/scorer.cuh"
 
 namespace gcn::kernels {
 
-/// kColumns is the product's shape, or 0 to leave the code for products out.
-template <int kColumns>
+/// kColumns is the product's shape, or 0 to leave the code for products out. A thread finishes
+/// kBatchRows rows at a time.
+template <int kColumns, int kBatchRows>
 class FusedItem {
  public:
   GCN_DEVICE FusedItem(const FusedStage& stage, const TileEntries& entries, int column_block,
@@ -32,26 +33,12 @@ class FusedItem {
 
   /// The whole block calls.
   GCN_DEVICE void run() const {
-    if (only_scores(stage_)) {
-      return score(stage_.source.row<float>(first_row_), stage_.source.stride);
-    }
-    start_row_facts();
-    if (multiplies()) start_weight_panel(0);
-    if (stage_.gather) {
-      gather(multiplies() ? Columns{0, stage_.source.width} : output_);
-    } else if (!multiplies()) {
-      read(output_);
-    }
-    if constexpr (kColumns > 0) {
-      if (multiplies()) multiply();
-    }
-    if (!ends_on_whole_rows()) return;
+    const bool has_tile = !only_scores(stage_);
+    if (has_tile) compute();
+    if (!stage_.loss) return;
     sync_block();
-    if (stage_.loss) return score(tile(), layout_.pitch);
-    for (int row = thread_index() / kWarpLanes; kPacks && row < rows_; row += kWarps) {
-      pack_row(stage_.output, place_of(row), tile() + row * layout_.pitch,
-               facts().output_scales[row]);
-    }
+    score(has_tile ? tile() : stage_.source.row<float>(first_row_),
+          has_tile ? layout_.pitch : stage_.source.stride);
   }
 
  private:
@@ -60,20 +47,66 @@ class FusedItem {
     int count;
   };
 
-  /// Narrow rows are never packed.
-  static constexpr bool kPacks = kColumns != kNarrow;
+  /// The warps stand four down and two across.
+  static constexpr int kWarpRows = kTileRows / 4;
+  static constexpr int kWarpColumns = greater(kColumns, kNarrow) / 2;
+  using Product = WarpProduct<kWarpRows / 8, kWarpColumns>;
 
-  GCN_DEVICE bool ends_on_whole_rows() const {
-    return stage_.loss || (kPacks && stage_.output.storage == Storage::kPacked);
-  }
   GCN_DEVICE bool multiplies() const { return kColumns > 0 && stage_.weights; }
   GCN_DEVICE RowFacts& facts() const { return *reinterpret_cast<RowFacts*>(context_.shared); }
   GCN_DEVICE float* tile() const { return reinterpret_cast<float*>(&facts() + 1); }
-  GCN_DEVICE float* panel(int index) const {
-    return tile() + kTileRows * layout_.pitch + index % 2 * layout_.panel_floats;
+  GCN_DEVICE Quad* panel(int index) const {
+    return &quad_at(tile() + kTileRows * layout_.pitch + index % 2 * layout_.panel_floats);
+  }
+  GCN_DEVICE static int warp_row() { return warp_index() % 4 * kWarpRows; }
+  GCN_DEVICE static int warp_column() { return warp_index() / 4 * kWarpColumns; }
+  GCN_DEVICE bool warp_multiplies() const {
+    return warp_row() < rows_ && warp_column() < output_.count;
   }
 
-  /// Everything but the ends arrives in the background, ready at the first wait for copies.
+  GCN_DEVICE void compute() const {
+    start_row_facts();
+    if constexpr (kColumns > 0) {
+      if (multiplies()) start_weight_panel(0);
+    }
+    const int width = stage_.source.width;
+    Product product;
+    GCN_NO_UNROLL
+    for (int first = 0; first < width; first += kColumns) {
+      const Columns columns =
+          multiplies() ? Columns{first, lesser(kColumns, width - first)} : output_;
+      const BlockGather sums(entries_, columns.count, facts().ends, tile(), layout_.pitch, panel(1));
+      sync_block();
+      if (stage_.gather) {
+        sums.run(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source, columns.first,
+                 context_.step);
+        // It is zero already. Saying so frees its registers for the gather.
+        product = {};
+      } else {
+        start_panel<kTileRows, kColumns == 0 ? kMedium : kColumns>(
+            stage_.source, {first_row_, columns.first, rows_, columns.count}, &quad_at(tile()),
+            layout_.pitch / kQuad);
+      }
+      if (!multiplies() || stage_.gather || stage_.before) {
+        finish(stage_.before, width, columns, !multiplies(), [&](int row, const Quad& held) {
+          return stage_.gather ? scaled(sums.sum_of(row), facts().row_scales[row]) : held;
+        });
+      }
+      if (!multiplies()) return;
+      if constexpr (kColumns > 0) multiply(product, columns);
+    }
+    sync_block();
+    GCN_UNROLL
+    for (int i = 0; i < kWarpRows / 8 && warp_multiplies(); ++i) {
+      float* row = tile() + (warp_row() + 8 * i + lane_group()) * layout_.pitch + warp_column();
+      product.for_each_quad(i, [&](int column, const Quad& quad) {
+        if (warp_column() + column < output_.count) quad_at(row + column) = quad;
+      });
+    }
+    finish(stage_.after, stage_.width(), output_, true, [](int, const Quad& held) { return held; });
+  }
+
+  /// Starts copying each row's node and scales to shared memory. Row ends are written at once.
   GCN_DEVICE void start_row_facts() const {
     const int row = thread_index();
     if (row >= rows_) return;
@@ -90,114 +123,94 @@ class FusedItem {
     if (stage_.gather) facts().ends[row] = entries_.row_start(row + 1);
   }
 
-  GCN_DEVICE void start_weight_panel(int index) const {
+  GCN_DEVICE void start_weight_panel(int depth) const {
     constexpr int kDepth = weight_panel_depth(kColumns);
-    const int depth = lesser(kDepth, stage_.source.width - index * kDepth);
-    if (depth <= 0) return;
-    BlockCopy{stage_.weights, index * kDepth, output_.first,        depth,
-              output_.count,  panel(index),   panel_pitch(kColumns)}
-        .start(round_up(depth, kDepthStep), output_.count);
+    if (depth >= stage_.source.width) return;
+    start_panel<kDepth, kColumns>(stage_.weights,
+                                  {depth, output_.first, stage_.source.width - depth, output_.count},
+                                  panel(depth / kDepth), panel_pitch(kColumns));
   }
 
-  GCN_DEVICE void gather(Columns columns) const {
-    const BlockGather sums(entries_, columns.count, facts().ends, tile(), layout_.pitch,
-                           &quad_at(panel(1)));
-    sync_block();
-    sums.run<kPacks>(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source, columns.first,
-                     context_.step);
-    wait_for_copies();
-    sync_block();
-    if (multiplies() && divide_up(columns.count, kQuad) % 2 == 1 && thread_index() < rows_) {
-      quad_at(tile() + thread_index() * layout_.pitch + round_up(columns.count, kQuad)) = {};
-    }
-    finish(stage_.before, stage_.source.width, columns, !multiplies(),
-           [&](int row, const Quad&) { return scaled(sums.sum_of(row), facts().row_scales[row]); });
-  }
-
-  GCN_DEVICE void read(Columns columns) const {
-    const BlockCopy copy{stage_.source, first_row_, columns.first, rows_,
-                         columns.count, tile(),     layout_.pitch};
-    const int padded = round_up(columns.count, kDepthStep);
-    copy.start(rows_, padded);
-    copy.finish(padded);
-    if (multiplies() && !stage_.before) return;
-    sync_block();
-    finish(stage_.before, stage_.source.width, columns, !multiplies(),
-           [](int, const Quad& held) { return held; });
-  }
-
-  GCN_DEVICE void multiply() const {
+  /// Adds the product of the tile, which holds these columns of the source.
+  GCN_DEVICE void multiply(Product& product, Columns columns) const {
     constexpr int kDepth = weight_panel_depth(kColumns);
-    const int width = stage_.source.width;
-    WarpProduct<kColumns> product(rows_, output_.count);
+    const float* lefts = tile() + (warp_row() + lane_group()) * layout_.pitch;
     GCN_NO_UNROLL
-    for (int k = 0; k < width; k += kDepth) {
-      const int in_tile = stage_.gather ? k : k % kColumns;
-      if (!stage_.gather && in_tile == 0) {
-        if (k > 0) sync_block();
-        read({k, lesser(kColumns, width - k)});
+    for (int done = 0; done < columns.count; done += kDepthStep) {
+      const int depth = columns.first + done;
+      if (done % kDepth == 0) {
+        // After this barrier the panel has arrived, and nobody reads the other one any more.
+        wait_for_copies();
+        sync_block();
+        start_weight_panel(depth + kDepth);
       }
-      // After this barrier the panel has arrived, and nobody reads the other one any more.
-      wait_for_copies();
-      sync_block();
-      start_weight_panel(k / kDepth + 1);
-      product.add({tile() + in_tile, layout_.pitch, 1},
-                  {panel(k / kDepth), 1, panel_pitch(kColumns)},
-                  round_up(lesser(kDepth, width - k), kDepthStep), context_.allows_tf32);
+      if (!warp_multiplies()) continue;
+      const Quad* rights =
+          panel(depth / kDepth) + done % kDepth * panel_pitch(kColumns) + warp_column() / kQuad;
+      const auto left = [&](int k, float (&values)[kWarpRows / 8]) {
+        GCN_UNROLL
+        for (int i = 0; i < kWarpRows / 8; ++i)
+          values[i] = done + k < columns.count ? lefts[8 * i * layout_.pitch + done + k] : 0.0F;
+      };
+      product.add_float_panels(context_.allows_tf32, left, [&](int k, unsigned column) {
+        return rights[k * panel_pitch(kColumns) + column / kQuad];
+      });
     }
-    sync_block();
-    product.store(tile(), layout_.pitch);
-    sync_block();
-    finish(stage_.after, stage_.width(), output_, true, [](int, const Quad& held) { return held; });
   }
 
-  GCN_DEVICE std::int64_t place_of(int row) const {
-    return stage_.rows_by_node ? facts().nodes[row] : first_row_ + row;
-  }
-
-  /// All of a thread's gates, its first row's lowest. Loading them at once costs one round trip.
-  GCN_DEVICE std::uint64_t read_gates(const QuadEpilogue& epilogue, const RowGroups& groups) const {
-    static_assert(kTileRows / (kThreads * kQuad / kWide) * kQuad <= 64);
-    std::uint64_t gates = 0;
-    GCN_UNROLL
-    for (int turn = 0; turn < 64 / kQuad; ++turn) {
-      const int row = groups.first_row() + turn * groups.count;
-      gates |= std::uint64_t{row < rows_ ? epilogue.read_gates(place_of(row)) : 0U} << turn * kQuad;
-    }
-    return gates;
-  }
-
-  /// Applies an epilogue to `value_of(row, quad in the tile)`, and sends the results on.
+  /// Waits until the block has filled the tile, applies an epilogue to `value_of(row, quad in the
+  /// tile)`, and sends the results on.
   template <class ValueOf>
   GCN_DEVICE void finish(const Epilogue& which, int width, Columns columns, bool is_last,
                          const ValueOf& value_of) const {
     const RowGroups groups(columns.count);
-    if (groups.first_row() >= rows_) return;
     const int column = columns.first + groups.column();
-    const QuadEpilogue epilogue(which, context_.step, width, column);
-    std::uint64_t gates =
-        which.read_gates && !has_slopes(which.activation) ? read_gates(epilogue, groups) : 0;
+    const QuadEpilogue epilogue(which, Dropout(context_.step, which.dropout_layer), width, column);
+    wait_for_copies();
+    sync_block();
     GCN_NO_UNROLL
-    for (int row = groups.group; row < rows_; row += groups.count, gates >>= kQuad) {
-      Quad& held = quad_at(tile() + row * layout_.pitch + groups.column());
-      const std::int64_t place = place_of(row);
-      const Quad quad = epilogue.apply(value_of(row, held), place, facts().nodes[row], gates);
-      if (!is_last || ends_on_whole_rows()) {
-        held = quad;
-        if (!is_last && stage_.kept) store_quad(stage_.kept, place, column, quad);
+    for (int first = groups.first_row(); first < rows_; first += kBatchRows * groups.count) {
+      QuadBatch<kBatchRows> batch{};
+      const auto each_row = [&](const auto& work) {
+        GCN_UNROLL
+        for (int i = 0; i < kBatchRows; ++i) {
+          const int row = first + i * groups.count;
+          if (row < rows_) work(i, row, quad_at(tile() + row * layout_.pitch + groups.column()));
+        }
+      };
+      GCN_UNROLL
+      for (int& place : batch.places) place = kNoRow;
+      each_row([&](int i, int row, const Quad&) {
+        batch.nodes[i] = facts().nodes[row];
+        batch.places[i] = stage_.rows_by_node ? batch.nodes[i] : first_row_ + row;
+      });
+      read_gates(which, width, column, batch.places, batch.gates);
+      each_row([&](int i, int row, const Quad& held) { batch.quads[i] = value_of(row, held); });
+      epilogue.apply(batch);
+
+      if (!is_last || stage_.loss) {
+        each_row([&](int i, int, Quad& held) { held = batch.quads[i]; });
       } else if (stage_.adam) {
-        apply_adam(stage_.adam, place, column, quad);
+        each_row([&](int i, int, const Quad&) {
+          apply_adam(stage_.adam, batch.places[i], column, batch.quads[i]);
+        });
       } else {
-        store_quad(stage_.output, place, column, scaled(quad, facts().output_scales[row]));
+        each_row([&](int i, int row, const Quad&) {
+          batch.quads[i] = scaled(batch.quads[i], facts().output_scales[row]);
+        });
       }
+      const View& target = is_last ? stage_.output : stage_.kept;
+      if (target && !(is_last && stage_.loss)) store_quads(target, batch.places, column, batch.quads);
     }
   }
 
   GCN_DEVICE void score(const float* logits, std::int64_t stride) const {
-    const int row = thread_index();
-    if (row < rows_)
-      score_row(stage_, first_row_ + row, logits + row * stride,
-                LoneScorer{stage_.output, first_row_ + row});
+    static_assert(kTileRows * LaneScorer::kLanes == kThreads);
+    if (warp_index() * (kWarpLanes / LaneScorer::kLanes) >= rows_) return;
+    const int own = thread_index() / LaneScorer::kLanes;
+    const int row = lesser(own, rows_ - 1);
+    score_row(stage_, first_row_ + row, logits + row * stride,
+              LaneScorer{stage_.output, first_row_ + row, own == row});
   }
 
   const FusedStage& stage_;
@@ -208,13 +221,5 @@ class FusedItem {
   int first_row_;
   Columns output_;
 };
-
-/// All tiles of one block of columns come before those of the next, so that the blocks running at
-/// any moment gather from one slice of the source.
-template <int kColumns>
-GCN_DEVICE void run_item(const FusedStage& stage, int item, const Context& context) {
-  const TileEntries entries = TileEntries::of(stage.gather, stage.tile(item % stage.tiles));
-  FusedItem<kColumns>(stage, entries, item / stage.tiles, context).run();
-}
 
 }  // namespace gcn::kernels

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "kernels/block/quads.cuh"
-#include "kernels/block/sources.cuh"
 
 namespace gcn::kernels {
 
@@ -18,24 +17,21 @@ class BlockGather {
                          float* tile, int pitch, Quad* carries)
       : entries_(entries),
         groups_(columns),
-        share_(greater(kMinShare, divide_up(entries.tile.entries, groups_.count))),
+        share_(greater(kMinShare, divide_small(entries.tile.entries + groups_.count - 1, groups_.count))),
         ends_(ends),
         column_(tile + groups_.column()),
         pitch_(pitch),
         carries_(carries) {}
 
-  /// The whole block calls, then a barrier. Without kUnpacks, the source must not be packed.
-  template <bool kUnpacks>
+  /// The whole block calls, then a barrier.
   GCN_DEVICE void run(const View& source, int first_column, const Step& step) const {
     const int column = first_column + groups_.column();
-    if (source.storage == Storage::kBf16) {
-      sum_share(PlainSource<Bf16Quad>(source, column), step);
-    } else if (kUnpacks && source.storage == Storage::kPacked) {
-      sum_share(PackedSource(source, column), step);
-    } else if (source.whole_quads) {
-      sum_share(PlainSource<Quad>(source, column), step);
+    if (form_of(source) == SourceForm::kFloats) {
+      sum_share([from = QuadColumn<Quad>(source, column)](int row) { return load_global(from.at(row)); }, step);
+    } else if (form_of(source) == SourceForm::kBf16) {
+      sum_share([from = QuadColumn<Bf16Quad>(source, column)](int row) { return load_global(from.at(row)); }, step);
     } else {
-      sum_share(RaggedSource(source, column), step);
+      sum_share([&](int row) { return load_ragged_quad(source, row, column); }, step);
     }
   }
 
@@ -45,7 +41,7 @@ class BlockGather {
     const int end = ends_[row];
     if (start == end) return {};
     Quad sum = quad_at(column_ + row * pitch_);
-    for (int group = start / share_ + 1; group * share_ < end; ++group) {
+    for (int group = divide_small(start, share_) + 1; group * share_ < end; ++group) {
       add_scaled(sum, carries_[group * groups_.lanes + groups_.lane]);
     }
     return sum;
@@ -54,9 +50,8 @@ class BlockGather {
  private:
   /// A shorter run is no quicker, and makes more carries.
   static constexpr int kMinShare = 4;
-
-  GCN_DEVICE static Quad as_floats(const Quad& quad) { return quad; }
-  GCN_DEVICE static Quad as_floats(const Bf16Quad& quad) { return widen(quad); }
+  /// A lane has so many rows in flight.
+  static constexpr int kBatch = 8;
 
   GCN_DEVICE int start_of(int row) const { return row == 0 ? 0 : ends_[row - 1]; }
 
@@ -102,8 +97,8 @@ class BlockGather {
     }
   }
 
-  template <class Source>
-  GCN_DEVICE void sum_share(const Source& source, const Step& step) const {
+  template <class LoadRow>
+  GCN_DEVICE void sum_share(const LoadRow& load_row, const Step& step) const {
     const int begin = groups_.group * share_;
     const int end = lesser(begin + share_, entries_.tile.entries);
     if (groups_.sits_out() || begin >= end) return;
@@ -119,8 +114,9 @@ class BlockGather {
     GCN_NO_UNROLL
     for (int first = begin; first < end; first += kBatch) {
       load_factors(first, end - first, step, factors);
-      typename Source::Loaded rows[kBatch];
-      source.load(indices, rows);
+      decltype(load_row(0)) rows[kBatch];
+      GCN_UNROLL
+      for (int i = 0; i < kBatch; ++i) rows[i] = load_row(indices[i]);
       // The next indices travel with this batch's rows, so a batch costs one round trip, not two.
       if (first + kBatch < end) load_indices(first + kBatch, end - first - kBatch, indices);
 

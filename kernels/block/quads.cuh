@@ -16,8 +16,8 @@ struct RowGroups {
 
   GCN_DEVICE explicit RowGroups(int columns)
       : lanes(divide_up(columns, kQuad)),
-        count(kThreads / lanes),
-        group(thread_index() / lanes),
+        count(divide_small(kThreads, lanes)),
+        group(divide_small(thread_index(), lanes)),
         lane(thread_index() - group * lanes) {}
 
   GCN_DEVICE bool sits_out() const { return group >= count; }
@@ -43,62 +43,120 @@ GCN_DEVICE Quad times(Quad quad, const Quad& factors) {
   return quad;
 }
 
+GCN_DEVICE Quad as_floats(const Quad& quad) { return quad; }
+GCN_DEVICE Quad as_floats(const Bf16Quad& quad) { return widen(quad); }
+
+/// Finds a column's quad in any row with one widening multiply-add, as both factors have 32 bits.
+template <class Stored>
+class QuadColumn {
+ public:
+  GCN_DEVICE QuadColumn(const View& view, int column)
+      : first_(reinterpret_cast<std::byte*>(static_cast<Stored*>(view.data) + column / kQuad)),
+        stride_bytes_(static_cast<std::uint32_t>(view.stride) * (sizeof(Stored) / kQuad)) {}
+
+  GCN_DEVICE Stored* at(std::uint32_t row) const {
+    return reinterpret_cast<Stored*>(first_ + std::uint64_t{row} * stride_bytes_);
+  }
+
+ private:
+  std::byte* first_;
+  std::uint32_t stride_bytes_;
+};
+
 /// From a matrix of floats.
-GCN_DEVICE Quad load_quad(const View& view, std::int64_t row, int column) {
+GCN_DEVICE Quad load_quad(const View& view, int row, int column) {
   if (!view.whole_quads) return load_ragged_quad(view, row, column);
-  return load_global(reinterpret_cast<const Quad*>(view.row<float>(row) + column));
+  return load_global(QuadColumn<Quad>(view, column).at(row));
 }
 
 /// From a matrix of the plan's own, in either precision.
-GCN_DEVICE Quad load_planned_quad(const View& view, std::int64_t row, int column) {
-  if (view.storage == Storage::kFp32) return load_global(&quad_at(view.row<float>(row) + column));
-  return widen(
-      load_global(reinterpret_cast<const Bf16Quad*>(view.row<std::uint16_t>(row) + column)));
+GCN_DEVICE Quad load_planned_quad(const View& view, int row, int column) {
+  if (view.storage == Storage::kFp32) return load_global(QuadColumn<Quad>(view, column).at(row));
+  return widen(load_global(QuadColumn<Bf16Quad>(view, column).at(row)));
 }
 
-/// A rectangle of a matrix on its way to shared memory as floats. The whole block calls `start`,
-/// then `finish`, then a barrier.
-struct BlockCopy {
-  const View& view;
-  std::int64_t first_row;
+inline constexpr int kNoRow = -1;
+
+/// Stores one column's quads of several rows, any of which may be kNoRow.
+template <int kCount>
+GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int column,
+                            const Quad (&quads)[kCount]) {
+  const auto store_each = [&](const auto& store) {
+    GCN_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      if (rows[i] != kNoRow) store(rows[i], quads[i]);
+    }
+  };
+  if (view.storage == Storage::kBf16) {
+    store_each([to = QuadColumn<Bf16Quad>(view, column)](int row, const Quad& quad) {
+      store_global(to.at(row),
+                   {{pack_bf16(quad.at[0], quad.at[1]), pack_bf16(quad.at[2], quad.at[3])}});
+    });
+  } else if (view.whole_quads) {
+    store_each([to = QuadColumn<Quad>(view, column)](int row, const Quad& quad) {
+      store_global(to.at(row), quad);
+    });
+  } else {
+    store_each([&](int row, const Quad& quad) { store_ragged_quad(view, row, column, quad); });
+  }
+}
+
+/// Part of a matrix.
+struct Rectangle {
+  int first_row;
   int first_column;
   int rows;
   int columns;
-  float* target;
-  int pitch;
-
-  /// Zeros fill the target up to the padded sizes.
-  GCN_DEVICE void start(int padded_rows, int padded_columns) const {
-    const RowGroups groups(padded_columns);
-    const int column = first_column + groups.column();
-    for (int row = groups.first_row(); row < padded_rows; row += groups.count) {
-      Quad& to = quad_at(target + row * pitch + groups.column());
-      if (row >= rows || groups.column() >= columns) {
-        to = {};
-      } else if (view.storage == Storage::kBf16) {
-        copy_async(
-            reinterpret_cast<Bf16Quad*>(&to),
-            reinterpret_cast<const Bf16Quad*>(view.row<std::uint16_t>(first_row + row) + column));
-      } else if (view.whole_quads) {
-        copy_async(&to, reinterpret_cast<const Quad*>(view.row<float>(first_row + row) + column));
-      } else {
-        to = load_ragged_quad(view, first_row + row, column);
-      }
-    }
-  }
-
-  /// Waits for this thread's copies. A bf16 quad arrives in the first half of its place, and the
-  /// thread that copied it widens it there.
-  GCN_DEVICE void finish(int padded_columns) const {
-    wait_for_copies();
-    if (view.storage != Storage::kBf16) return;
-    const RowGroups groups(padded_columns);
-    for (int row = groups.first_row(); row < rows; row += groups.count) {
-      float* place = target + row * pitch + groups.column();
-      quad_at(place) =
-          widen({{bits_as<std::uint32_t>(place[0]), bits_as<std::uint32_t>(place[1])}});
-    }
-  }
 };
+
+/// Starts copying a rectangle into a kRows x kColumns panel of shared memory, whose rows are
+/// `pitch` quads apart. Rows past the rectangle become zero, and columns past it hold anything. A
+/// panel of bf16 needs such a matrix, with rows of whole 16 bytes. The whole block calls, then waits
+/// for the copies, then meets at a barrier.
+template <int kRows, int kColumns, class Stored>
+GCN_DEVICE void start_panel(const View& view, const Rectangle& part, Stored* panel, int pitch) {
+  constexpr int kChunkColumns = kQuad * sizeof(Quad) / sizeof(Stored);
+  constexpr int kLanes = kColumns / kChunkColumns;
+  constexpr int kAtOnce = kThreads / kLanes;
+  static_assert(kThreads % kLanes == 0 && kRows % kAtOnce == 0);
+  const int own_row = thread_index() / kLanes;
+  const int own_column = thread_index() % kLanes * kChunkColumns;
+  if (own_column >= part.columns) return;
+  const int column = part.first_column + own_column;
+  const auto fill = [&](int turn, const auto& copy) {
+    const int row = own_row + turn * kAtOnce;
+    Quad* to = reinterpret_cast<Quad*>(panel + row * pitch + own_column / kQuad);
+    if (row < part.rows) {
+      copy(to, part.first_row + row);
+    } else {
+      *to = {};
+    }
+  };
+  if (form_of(view) == (kChunkColumns > kQuad ? SourceForm::kBf16 : SourceForm::kFloats)) {
+    const QuadColumn<Stored> from(view, column);
+    GCN_UNROLL
+    for (int turn = 0; turn < kRows / kAtOnce; ++turn) {
+      fill(turn, [&](Quad* to, int row) { copy_async(to, reinterpret_cast<Quad*>(from.at(row))); });
+    }
+    return;
+  }
+  GCN_NO_UNROLL
+  for (int turn = 0; kChunkColumns == kQuad && turn < kRows / kAtOnce; ++turn) {
+    fill(turn, [&](Quad* to, int row) {
+      if (view.whole_quads) {
+        *to = widen(load_global(QuadColumn<Bf16Quad>(view, column).at(row)));
+        return;
+      }
+      GCN_UNROLL
+      for (int i = 0; i < kQuad; ++i) {
+        if (column + i < view.width) {
+          copy_async(&to->at[i], view.row<float>(row) + column + i);
+        } else {
+          to->at[i] = 0;
+        }
+      }
+    });
+  }
+}
 
 }  // namespace gcn::kernels

@@ -1,5 +1,4 @@
 // The small stages. Each needs kReductionBytes of shared memory at most, and adds in a fixed order.
-// They take the product's shape only so that all stages are called alike.
 #pragma once
 
 #include "kernels/block/context.hpp"
@@ -42,7 +41,6 @@ GCN_DEVICE float sum_my_terms(const Terms& terms, bool squares) {
 }
 
 /// A lane per quad, and the warps take turns at the slots. Precondition: `item_quads` is a warp.
-template <int>
 GCN_DEVICE void run_item(const ReduceStage& stage, int item, const Context& context) {
   const std::int64_t quad = std::int64_t{item} * kWarpLanes + thread_index() % kWarpLanes;
   const bool exists = quad < stage.quads();
@@ -63,21 +61,18 @@ GCN_DEVICE void run_item(const ReduceStage& stage, int item, const Context& cont
   }
 }
 
-template <int>
 GCN_DEVICE void run_item(const TransposeStage& stage, int item, const Context& /*context*/) {
   static_assert(TransposeStage::kItemQuads == kThreads);
   const std::int64_t quad = std::int64_t{item} * kThreads + thread_index();
   if (quad < stage.quads()) stage.move_quad(quad);
 }
 
-template <int>
 GCN_DEVICE void run_item(const SumStage& stage, int item, const Context& context) {
   const Quad sum =
       sum_over_block({{sum_my_terms(stage.terms_of(item), stage.squares)}}, context.shared);
   if (thread_index() == 0) stage.sums[item] = sum.at[0];
 }
 
-template <int>
 GCN_DEVICE void run_item(const ControlStage& stage, int /*item*/, const Context& context) {
   Quad mine;
   GCN_UNROLL

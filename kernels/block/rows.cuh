@@ -7,7 +7,7 @@
 
 namespace gcn::kernels {
 
-template <int, class Work>
+template <class Work>
 GCN_DEVICE void run_item(const RowStage<Work>& stage, int item, const Context& context) {
   const std::int64_t first = item * stage.item_rows();
   const std::int64_t end = stage.end_of(item);

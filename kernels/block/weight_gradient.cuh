@@ -1,9 +1,9 @@
-// One item of the weight gradient: a kTileRows x kColumns block of left^T * right over a slot's
-// rows, and the column sums of right.
+// One item of the weight gradient: a block of left^T * right over a slot's rows, and the column
+// sums of right.
 //
-// Shared memory holds two pairs of panels, kGradientDepth source rows of each matrix; one pair
-// arrives while the other is multiplied. The sums stay in registers to the end.
-// Preconditions: `block_rows == kTileRows`; `block_columns <= kColumns`.
+// Shared memory holds kGradientPairs pairs of panels, a few source rows of each matrix; the later
+// pairs arrive while the first is multiplied. The sums stay in registers to the end.
+// Preconditions: the stage's blocks fit the Shape; panels of bf16 need two such matrices.
 #pragma once
 
 #include "kernels/block/context.hpp"
@@ -12,61 +12,122 @@
 
 namespace gcn::kernels {
 
-template <int kColumns>
-GCN_DEVICE void run_item(const WeightGradientStage& stage, int index, const Context& context) {
-  static_assert(kColumns <= kThreads, "a thread sums each column");
-  const WeightGradientStage::Item item = stage.item(index);
-  const auto depth_of = [&](int pair) {
-    return lesser(kGradientDepth, item.source_rows - pair * kGradientDepth);
-  };
-  const auto copy_of = [&](int pair, bool is_left) {
-    float* panels =
-        reinterpret_cast<float*>(context.shared) + pair % 2 * gradient_pair_floats(kColumns);
-    return BlockCopy{is_left ? stage.left : stage.right,
-                     item.first_source_row + pair * kGradientDepth,
-                     is_left ? item.first_row : item.first_column,
-                     depth_of(pair),
-                     is_left ? item.rows : item.columns,
-                     is_left ? panels : panels + kGradientDepth * panel_pitch(kTileRows),
-                     panel_pitch(is_left ? kTileRows : kColumns)};
-  };
-  const auto start = [&](int pair) {
-    const int padded_depth = round_up(depth_of(pair), kDepthStep);
-    if (stage.left) copy_of(pair, true).start(padded_depth, item.rows);
-    copy_of(pair, false).start(padded_depth, item.columns);
-  };
+template <GradientShape kShape, class Stored>
+class WeightGradientItem {
+ public:
+  GCN_DEVICE WeightGradientItem(const WeightGradientStage& stage, int index, const Context& context)
+      : stage_(stage), item_(stage.item(index)), context_(context) {}
 
-  const bool sums_column =
-      stage.column_sums && item.first_row == 0 && thread_index() < round_up(item.columns, kQuad);
-  float column_sum = 0;
-  WarpProduct<kColumns> product(item.rows, item.columns);
-  start(0);
-  GCN_NO_UNROLL
-  for (int pair = 0; depth_of(pair) > 0; ++pair) {
-    const BlockCopy left = copy_of(pair, true);
-    const BlockCopy right = copy_of(pair, false);
-    if (stage.left) left.finish(item.rows);
-    right.finish(item.columns);
-    sync_block();
-    if (depth_of(pair + 1) > 0) start(pair + 1);
+  /// The whole block calls.
+  GCN_DEVICE void run() {
+    const bool sums_column = stage_.column_sums && item_.first_row == 0 &&
+                             thread_index() < round_up(item_.columns, kQuad);
+    const bool multiplies = warp_row() < item_.rows && warp_column() < item_.columns;
+    float column_sum = 0;
+    GCN_NO_UNROLL
+    for (int pair = 1 - kGradientPairs; pair * kDepth < item_.source_rows; ++pair) {
+      if (pair >= 0) {
+        // After the barrier this pair has arrived, and nobody reads the one before any more.
+        wait_for_copy_groups<kGradientPairs - 2>();
+        sync_block();
+      }
+      start(pair + kGradientPairs - 1);
+      if (pair >= 0 && multiplies) multiply(pair);
+      if (pair >= 0 && sums_column) column_sum += sum_of_column(pair);
+    }
+    if (multiplies) store();
+    if (sums_column)
+      stage_.column_sums.row<float>(item_.slot)[item_.first_column + thread_index()] = column_sum;
+  }
 
-    product.add({left.target, 1, left.pitch}, {right.target, 1, right.pitch},
-                round_up(depth_of(pair), kDepthStep), context.allows_tf32);
-    if (sums_column) {
-      float sum = 0;
-      for (int row = 0; row < right.rows; ++row)
-        sum += right.target[row * right.pitch + thread_index()];
-      column_sum += sum;
+ private:
+  static constexpr bool kIsBf16 = sizeof(Stored) < sizeof(Quad);
+  static constexpr int kDepth = gradient_depth(sizeof(Stored));
+  static constexpr int kLeftPitch = panel_pitch(kShape.rows, sizeof(Stored));
+  static constexpr int kRightPitch = panel_pitch(kShape.columns, sizeof(Stored));
+  static constexpr int kWarpsDown = kShape.rows / kShape.warp_side;
+  /// A group of lanes has a quad of every 32 rows of the result.
+  static constexpr int kLaneRows = kShape.warp_side / 8;
+  static_assert(kWarpsDown * (kShape.columns / kShape.warp_side) == kWarps);
+  static_assert(kShape.columns <= kThreads, "a thread sums each column");
+
+  GCN_DEVICE static int warp_row() { return warp_index() % kWarpsDown * kShape.warp_side; }
+  GCN_DEVICE static int warp_column() { return warp_index() / kWarpsDown * kShape.warp_side; }
+  GCN_DEVICE static int row_of(int lane_row) {
+    return warp_row() + lane_row / kQuad * 32 + kQuad * lane_group() + lane_row % kQuad;
+  }
+
+  GCN_DEVICE Stored* left_panel(unsigned pair) const {
+    return reinterpret_cast<Stored*>(context_.shared) +
+           pair % kGradientPairs * (kDepth * (kLeftPitch + kRightPitch));
+  }
+  GCN_DEVICE Stored* right_panel(int pair) const { return left_panel(pair) + kDepth * kLeftPitch; }
+
+  GCN_DEVICE void start(int pair) const {
+    const int first = item_.first_source_row + pair * kDepth;
+    if (const int rows = item_.source_rows - pair * kDepth; rows > 0) {
+      start_panel<kDepth, kShape.rows>(stage_.left, {first, item_.first_row, rows, item_.rows},
+                                       left_panel(pair), kLeftPitch);
+      start_panel<kDepth, kShape.columns>(stage_.right,
+                                          {first, item_.first_column, rows, item_.columns},
+                                          right_panel(pair), kRightPitch);
+    }
+    end_copy_group();
+  }
+
+  GCN_DEVICE void multiply(int pair) {
+    GCN_UNROLL
+    for (int done = 0; done < kDepth; done += kDepthStep) {
+      const Stored* lefts = left_panel(pair) + done * kLeftPitch + row_of(0) / kQuad;
+      const Stored* rights = right_panel(pair) + done * kRightPitch + warp_column() / kQuad;
+      const auto left = [&](int k, float (&values)[kLaneRows]) {
+        GCN_UNROLL
+        for (int first = 0; first < kLaneRows; first += kQuad) {
+          const Quad quad = as_floats(lefts[k * kLeftPitch + 2 * first]);
+          GCN_UNROLL
+          for (int i = 0; i < kQuad; ++i) values[first + i] = quad.at[i];
+        }
+      };
+      const auto right = [&](int k, unsigned column) {
+        return as_floats(rights[k * kRightPitch + column / kQuad]);
+      };
+      if constexpr (kIsBf16) {
+        product_.template add_panels<Math::kBf16>(left, right);
+      } else {
+        product_.add_float_panels(context_.allows_tf32, left, right);
+      }
     }
   }
 
-  if (stage.left) {
-    const std::int64_t first_row = std::int64_t{item.slot} * stage.left.width + item.first_row;
-    product.store(stage.products.row<float>(first_row) + item.first_column, stage.products.stride);
+  GCN_DEVICE float sum_of_column(int pair) const {
+    using Element = std::conditional_t<kIsBf16, std::uint16_t, float>;
+    const Element* column = reinterpret_cast<const Element*>(right_panel(pair)) + thread_index();
+    float sum = 0;
+    GCN_UNROLL
+    for (int row = 0; row < kDepth; ++row) {
+      const Element value = column[row * kRightPitch * kQuad];
+      sum += kIsBf16 ? from_bf16(value) : value;
+    }
+    return sum;
   }
-  if (sums_column) {
-    stage.column_sums.row<float>(item.slot)[item.first_column + thread_index()] = column_sum;
+
+  GCN_DEVICE void store() const {
+    const std::int64_t first_row = std::int64_t{item_.slot} * stage_.left.width + item_.first_row;
+    GCN_UNROLL
+    for (int i = 0; i < kLaneRows; ++i) {
+      if (row_of(i) >= item_.rows) continue;
+      float* row = stage_.products.row<float>(first_row + row_of(i)) + item_.first_column;
+      product_.for_each_quad(i, [&](int column, const Quad& quad) {
+        if (warp_column() + column < item_.columns)
+          store_global(&quad_at(row + warp_column() + column), quad);
+      });
+    }
   }
-}
+
+  const WeightGradientStage& stage_;
+  WeightGradientStage::Item item_;
+  const Context& context_;
+  WarpProduct<kLaneRows, kShape.warp_side> product_;
+};
 
 }  // namespace gcn::kernels

@@ -11,6 +11,11 @@ GCN_SHARED_CODE bool has_slopes(Activation activation) {
   return activation != Activation::kIdentity && activation != Activation::kRelu;
 }
 
+/// It has no more than bias, ReLU and dropout, or their gradient.
+GCN_SHARED_CODE bool is_common(const Epilogue& epilogue) {
+  return !epilogue.blend && !epilogue.gain && !has_slopes(epilogue.activation);
+}
+
 struct Activated {
   float value;
   float slope;

@@ -1,4 +1,5 @@
-// The losses and their gradients, a row at a time.
+// The losses and their gradients, a row at a time. The team that scores a row offers `sum`,
+// `largest`, `leads`, and `store(count, gradient_of)`, which stores the row's gradient.
 #pragma once
 
 #include <cmath>
@@ -7,35 +8,6 @@
 #include "kernels/stage/stages.hpp"
 
 namespace gcn {
-
-/// One thread that scores a row alone. A team offers `sum`, `largest`, and `store(count,
-/// gradient_of)`, which stores the row's gradient.
-struct LoneScorer {
-  View output;
-  std::int64_t row = 0;
-
-  template <class Term>
-  GCN_SHARED_CODE float sum(int count, const Term& term) const {
-    float total = 0;
-    for (int i = 0; i < count; ++i) total += term(i);
-    return total;
-  }
-  template <class Term>
-  GCN_SHARED_CODE float largest(int count, const Term& term) const {
-    float best = -INFINITY;
-    for (int i = 0; i < count; ++i) best = greater(best, term(i));
-    return best;
-  }
-  template <class GradientOf>
-  GCN_SHARED_CODE void store(int count, const GradientOf& gradient_of) const {
-    for (int column = 0; column < count; column += kQuad) {
-      Quad quad;
-      for (int i = 0; i < kQuad; ++i)
-        quad.at[i] = column + i < count ? gradient_of(column + i) : 0.0F;
-      store_quad(output, row, column, quad);
-    }
-  }
-};
 
 struct RowScore {
   float loss;
@@ -113,6 +85,7 @@ GCN_SHARED_CODE void score_row(const FusedStage& stage, int row, const float* lo
       loss.kind == TargetKind::kClass   ? score_class(stage, row, logits, scale, team)
       : loss.kind == TargetKind::kValue ? score_values(stage, row, logits, scale, team)
                                         : score_labels(stage, row, logits, scale, team);
+  if (!team.leads()) return;
   loss.losses[row] = score.loss * loss.loss_share;
   loss.hits[row] = score.hits;
 }

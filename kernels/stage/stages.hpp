@@ -7,6 +7,7 @@
 #include "gcn/dataset.hpp"
 #include "kernels/stage/run_state.hpp"
 #include "kernels/stage/view.hpp"
+#include "kernels/stage/windows.hpp"
 
 namespace gcn {
 
@@ -24,7 +25,7 @@ struct Tile {
   bool is_hub = false;
 };
 
-/// Multiplies the source by a matrix in compressed rows.
+/// Multiplies the source by a sparse matrix: in tiles of compressed rows, or on a GPU in windows.
 struct Gather {
   Ref<const Tile> tiles;
   Ref<const std::int64_t> offsets;
@@ -34,11 +35,12 @@ struct Gather {
   Ref<const std::uint32_t> keys;
   Ref<const float> row_scale;  ///< Multiplies each sum.
   View hub_pieces;
+  Windows windows;
   std::int64_t entries = 0;
   std::int32_t source_rows = 0;
   bool changes = false;  ///< An earlier stage writes the indices and values, for each model anew.
 
-  GCN_SHARED_CODE explicit operator bool() const { return static_cast<bool>(tiles); }
+  GCN_SHARED_CODE explicit operator bool() const { return tiles || windows; }
 };
 
 /// Where a tile's entries are: in the matrix, or in a copy on chip.
@@ -129,6 +131,8 @@ struct FusedStage {
   Ref<const std::int32_t> nodes;
   /// Rows are written, and gates found, at their node rather than at their number.
   bool rows_by_node = false;
+  /// A GPU streams the rows past weights that stay on chip, in place of tiles.
+  bool streams = false;
 
   View source;
   Gather gather;

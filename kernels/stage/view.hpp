@@ -20,14 +20,7 @@ struct Ref {
   GCN_SHARED_CODE T& operator[](std::int64_t index) const { return data[index]; }
 };
 
-enum class Storage : std::uint8_t {
-  kFp32,
-  kBf16,
-  /// Floats without their zeros, which only a GPU's gather reads. A row starts with 16 bits per
-  /// quad: the low four mark its nonzero columns, and the rest say at which of the row's floats
-  /// their values start.
-  kPacked,
-};
+enum class Storage : std::uint8_t { kFp32, kBf16 };
 
 GCN_SHARED_CODE constexpr int element_bytes(Storage storage) {
   return storage == Storage::kBf16 ? 2 : 4;
@@ -52,10 +45,6 @@ struct View {
 };
 
 inline constexpr int kQuad = 4;
-
-GCN_SHARED_CODE constexpr int packed_header_floats(int width) {
-  return divide_up(width, 2 * kQuad);
-}
 
 /// Four neighbouring columns: the unit of every load, store and epilogue.
 struct alignas(16) Quad {
@@ -82,6 +71,10 @@ GCN_SHARED_CODE std::uint16_t to_bf16(float value) {
   return is_nan ? 0x7fc0U : (bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16;
 }
 
+GCN_SHARED_CODE std::uint32_t to_bf16_pair(float first, float second) {
+  return to_bf16(first) | std::uint32_t{to_bf16(second)} << 16;
+}
+
 GCN_SHARED_CODE Quad widen(Bf16Quad packed) {
   return {{from_bf16(packed.pairs[0]), from_bf16(packed.pairs[0] >> 16), from_bf16(packed.pairs[1]),
            from_bf16(packed.pairs[1] >> 16)}};
@@ -91,24 +84,26 @@ GCN_SHARED_CODE Quad& quad_at(float* address) { return *reinterpret_cast<Quad*>(
 
 /// Reads a quad of a matrix that is not `whole_quads`; columns past the width are zero.
 GCN_SHARED_CODE Quad load_ragged_quad(const View& view, std::int64_t row, int column) {
+  const float* values = view.row<float>(row) + column;
   Quad quad;
-  for (int i = 0; i < kQuad; ++i) {
-    quad.at[i] = column + i < view.width ? view.row<float>(row)[column + i] : 0.0F;
-  }
+  for (int i = 0; i < kQuad; ++i) quad.at[i] = i < view.width - column ? values[i] : 0.0F;
   return quad;
+}
+
+GCN_SHARED_CODE void store_ragged_quad(const View& view, std::int64_t row, int column, Quad quad) {
+  for (int i = 0; i < kQuad; ++i) {
+    if (column + i < view.width) view.row<float>(row)[column + i] = quad.at[i];
+  }
 }
 
 GCN_SHARED_CODE void store_quad(const View& view, std::int64_t row, int column, Quad quad) {
   if (view.storage == Storage::kBf16) {
     *reinterpret_cast<Bf16Quad*>(view.row<std::uint16_t>(row) + column) = {
-        {to_bf16(quad.at[0]) | std::uint32_t{to_bf16(quad.at[1])} << 16,
-         to_bf16(quad.at[2]) | std::uint32_t{to_bf16(quad.at[3])} << 16}};
+        {to_bf16_pair(quad.at[0], quad.at[1]), to_bf16_pair(quad.at[2], quad.at[3])}};
   } else if (view.whole_quads) {
     quad_at(view.row<float>(row) + column) = quad;
   } else {
-    for (int i = 0; i < kQuad; ++i) {
-      if (column + i < view.width) view.row<float>(row)[column + i] = quad.at[i];
-    }
+    store_ragged_quad(view, row, column, quad);
   }
 }
 

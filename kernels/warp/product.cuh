@@ -1,143 +1,114 @@
-// A warp's share of a block's dense product, from operands in shared memory.
+// A warp's share of a dense product, held in registers.
 #pragma once
 
-#include "kernels/instruction/instructions.cuh"
-#include "kernels/shapes.hpp"
+#include "kernels/warp/lanes.cuh"
+#include "kernels/warp/slice.cuh"
 
 namespace gcn::kernels {
 
-/// Element (i, k) of the left operand, or (k, i) of the right, is `data[i * across + k * down]`.
-struct Operand {
-  const float* data;
-  int across;
-  int down;
+/// The tensor cores see a warp as eight groups of four members.
+GCN_DEVICE int lane_group() { return lane_index() / 4; }
+GCN_DEVICE int group_member() { return thread_index() % 4; }
 
-  GCN_DEVICE float at(int index, int k) const { return data[index * across + k * down]; }
-};
-
-/// The block's warps cover a kTileRows x kColumns result, two down and four across. Each holds its
-/// part in registers as 16 x 8 fragments, laid out as `multiply_tf32` says.
-template <int kColumns>
+/// Each group of lanes has kRows rows of the result; the caller decides which. Of every 32
+/// columns, the group supplies the right operand's quad `lane_group()`, a column to each of four
+/// fragments. That leaves a lane with eight neighbouring columns of the result.
+template <int kRows, int kColumns>
 class WarpProduct {
-  static_assert(kColumns % 32 == 0 && kTileRows == 64 && kWarps == 8);
-  static constexpr int kDown = 2;
-  static constexpr int kAcross = kColumns / 32;
+  static_assert(kRows % 2 == 0 && kColumns % 32 == 0);
 
  public:
-  /// The result is `rows` x `columns`; a warp outside it does nothing. Operands may hold anything
-  /// past those bounds.
-  GCN_DEVICE WarpProduct(int rows, int columns)
-      : first_row_(thread_index() / kWarpLanes % 2 * (16 * kDown)),
-        first_column_(thread_index() / kWarpLanes / 2 * (8 * kAcross)),
-        rows_(rows),
-        columns_(round_up(columns, kQuad)) {}
+  static constexpr int kFragments = kColumns / 8;
 
-  /// Adds left * right. `depth` is a multiple of kDepthStep. The whole warp calls.
-  GCN_DEVICE void add(Operand left, Operand right, int depth, bool allows_tf32) {
-    if (first_row_ >= rows_ || first_column_ >= columns_) return;
-    left.data += first_row_ * left.across;
-    right.data += first_column_ * right.across;
-    if (!has_tf32()) {
-      add_without_tensor_cores(left, right, depth);
-    } else if (allows_tf32) {
-      add_on_tensor_cores<false>(left, right, depth);
-    } else {
-      add_on_tensor_cores<true>(left, right, depth);
+  /// The column of the right operand that a group supplies to a fragment.
+  GCN_DEVICE static int supplied_column(int fragment, int group) {
+    return fragment / 4 * 32 + kQuad * group + fragment % 4;
+  }
+
+  /// The whole warp calls.
+  template <Math kMath>
+  GCN_DEVICE void add(const Slice<kMath> (&left)[kRows], int fragment, const Slice<kMath>& right) {
+    GCN_UNROLL
+    for (int row = 0; row < kRows; row += 2)
+      add_step(sums_[row / 2][fragment], left[row], left[row + 1], right);
+  }
+
+  /// Adds one step from shared memory. `left(k, values)` fills in this lane's rows at depth k, and
+  /// `right(k, column)` returns a quad. The whole warp calls.
+  template <Math kMath, class Left, class Right>
+  GCN_DEVICE void add_panels(const Left& left, const Right& right) {
+    if (!has_tf32()) return add_without_tensor_cores(left, right);
+    float lefts[kQuad][kRows];
+    GCN_UNROLL
+    for (int i = 0; i < kQuad; ++i) left(4 * i + group_member(), lefts[i]);
+    Slice<kMath> slices[kRows];
+    GCN_UNROLL
+    for (int row = 0; row < kRows; ++row)
+      slices[row] = Slice<kMath>::of({{lefts[0][row], lefts[1][row], lefts[2][row], lefts[3][row]}});
+
+    GCN_UNROLL
+    for (int first = 0; first < kFragments; first += kQuad) {
+      Quad quads[kQuad];
+      GCN_UNROLL
+      for (int i = 0; i < kQuad; ++i)
+        quads[i] = right(4 * i + group_member(), supplied_column(first, lane_group()));
+      GCN_UNROLL
+      for (int j = 0; j < kQuad; ++j) {
+        add(slices, first + j,
+            Slice<kMath>::of({{quads[0].at[j], quads[1].at[j], quads[2].at[j], quads[3].at[j]}}));
+      }
     }
   }
 
-  /// Writes the result, padded to whole quads.
-  GCN_DEVICE void store(float* result, std::int64_t stride) const {
+  template <class Left, class Right>
+  GCN_DEVICE void add_float_panels(bool allows_tf32, const Left& left, const Right& right) {
+    if (allows_tf32 || !has_tf32()) {
+      add_panels<Math::kTf32>(left, right);
+    } else {
+      add_panels<Math::kSplit>(left, right);
+    }
+  }
+
+  /// Calls `take(column, quad)` for this lane's quads of one of its rows.
+  template <class Take>
+  GCN_DEVICE void for_each_quad(int row, const Take& take) const {
     GCN_UNROLL
-    for (int i = 0; i < 2 * kDown; ++i) {
-      const int row = first_row_ + 8 * i + group();
+    for (int index = 0; index < kLaneQuads; ++index) {
+      Quad quad;
       GCN_UNROLL
-      for (int j = 0; j < kAcross; ++j) {
-        const int column = first_column_ + 8 * j + 2 * member();
-        if (row >= rows_ || column >= columns_) continue;
-        const float* pair = &sums_[i / 2][j][i % 2 * 2];
-        *reinterpret_cast<Pair*>(result + row * stride + column) = {pair[0], pair[1]};
-      }
+      for (int j = 0; j < kQuad; ++j)
+        quad.at[j] = sums_[row / 2][index / 2 * 4 + j][row % 2 * 2 + index % 2];
+      take(column_of(index), quad);
     }
   }
 
  private:
-  struct alignas(8) Pair {
-    float first, second;
-  };
+  static constexpr int kLaneQuads = kFragments / 2;
 
-  /// A fragment's values as tf32, and what that rounding left out.
-  template <int kCount>
-  struct Fragment {
-    float high[kCount];
-    float low[kCount];
+  GCN_DEVICE static int column_of(int quad) {
+    return quad / 2 * 32 + 8 * group_member() + quad % 2 * kQuad;
+  }
 
-    /// A split needs no care for NaN, which its low part keeps, and so rounds in half the steps.
-    template <bool kSplits>
-    GCN_DEVICE void set(int index, float value) {
-      high[index] = kSplits ? bits_as<float>((bits_as<std::uint32_t>(value) + 0x1000U) & ~0x1fffU)
-                            : round_to_tf32(value);
-      low[index] = value - high[index];
-    }
-  };
-
-  GCN_DEVICE static int group() { return thread_index() % kWarpLanes / 4; }
-  GCN_DEVICE static int member() { return thread_index() % 4; }
-
-  /// With kSplits, three products of high and low parts give fp32 accuracy. Tensor cores truncate
-  /// their sums, which would bias a long one, so those are added outside.
-  template <bool kSplits>
-  GCN_DEVICE void add_on_tensor_cores(Operand left, Operand right, int depth) {
+  template <class Left, class Right>
+  GCN_DEVICE void add_without_tensor_cores(const Left& left, const Right& right) {
     GCN_NO_UNROLL
-    for (int done = 0; done < depth; done += kDepthStep) {
-      const int k = done + member();
-      Fragment<4> a[kDown];
+    for (int k = 0; k < kDepthStep; ++k) {
+      float values[kRows];
+      left(k, values);
       GCN_UNROLL
-      for (int i = 0; i < 4 * kDown; ++i) {
-        a[i / 4].template set<kSplits>(
-            i % 4, left.at(i / 4 * 16 + i % 2 * 8 + group(), k + i % 4 / 2 * 4));
-      }
-      GCN_UNROLL
-      for (int j = 0; j < kAcross; ++j) {
-        Fragment<2> b;
-        b.template set<kSplits>(0, right.at(8 * j + group(), k));
-        b.template set<kSplits>(1, right.at(8 * j + group(), k + 4));
+      for (int index = 0; index < kLaneQuads; ++index) {
+        const Quad quad = right(k, column_of(index));
         GCN_UNROLL
-        for (int i = 0; i < kDown; ++i) {
-          if constexpr (kSplits) {
-            float part[4] = {};
-            multiply_tf32(part, a[i].low, b.high);
-            multiply_tf32(part, a[i].high, b.low);
-            multiply_tf32(part, a[i].high, b.high);
-            GCN_UNROLL
-            for (int n = 0; n < 4; ++n) sums_[i][j][n] += part[n];
-          } else {
-            multiply_tf32(sums_[i][j], a[i].high, b.high);
-          }
+        for (int i = 0; i < kRows * kQuad; ++i) {
+          const int row = i / kQuad;
+          sums_[row / 2][index / 2 * 4 + i % kQuad][row % 2 * 2 + index % 2] +=
+              values[row] * quad.at[i % kQuad];
         }
       }
     }
   }
 
-  GCN_DEVICE void add_without_tensor_cores(Operand left, Operand right, int depth) {
-    for (int k = 0; k < depth; ++k) {
-      float a[2 * kDown];
-      GCN_UNROLL
-      for (int i = 0; i < 2 * kDown; ++i) a[i] = left.at(8 * i + group(), k);
-      GCN_UNROLL
-      for (int j = 0; j < 2 * kAcross; ++j) {
-        const float b = right.at(j / 2 * 8 + 2 * member() + j % 2, k);
-        GCN_UNROLL
-        for (int i = 0; i < 2 * kDown; ++i) sums_[i / 2][j / 2][i % 2 * 2 + j % 2] += a[i] * b;
-      }
-    }
-  }
-
-  int first_row_;
-  int first_column_;
-  int rows_;
-  int columns_;
-  float sums_[kDown][kAcross][4] = {};
+  float sums_[kRows / 2][kFragments][4] = {};
 };
 
 }  // namespace gcn::kernels

@@ -1,6 +1,7 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 set(kernel_sources
+  ${PROJECT_SOURCE_DIR}/kernels/product_kernels.cu ${PROJECT_SOURCE_DIR}/kernels/window_kernels.cu
   ${PROJECT_SOURCE_DIR}/kernels/resident_kernel.cu ${PROJECT_SOURCE_DIR}/kernels/stage_kernels.cu)
 set(probe_sources ../kernels/probes.cu)
 set_source_files_properties(${kernel_sources} ${probe_sources} PROPERTIES LANGUAGE CXX)

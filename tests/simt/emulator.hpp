@@ -69,7 +69,9 @@ void sync_block();
 /// Lets other blocks run.
 void yield();
 void copy_later(void* shared, const void* global, std::size_t bytes);
-void finish_copies();
+void end_copy_group();
+/// All but the latest `pending` groups.
+void finish_copies(int pending);
 
 using Lanes = std::array<void*, kernels::kWarpLanes>;
 /// Waits for the whole warp to make the same call; `resolve` then gets every lane's `operands`.

@@ -14,9 +14,7 @@
 namespace gcn::simt {
 namespace {
 
-using kernels::kThreads;
 using kernels::kWarpLanes;
-using kernels::kWarps;
 
 constexpr auto kNanByte = std::byte{0xff};
 constexpr int kMostIdleTurns = 1000;
@@ -27,6 +25,7 @@ struct Copy {
   void* to;
   const void* from;
   std::size_t bytes;
+  std::int64_t group;
 };
 
 void run_current_thread();
@@ -42,6 +41,7 @@ struct Thread {
   void (*resolve)(const Lanes&) = nullptr;
   void* operands = nullptr;
   std::vector<Copy> copies;
+  std::int64_t copy_groups = 0;
 };
 
 std::mutex launch_mutex;
@@ -88,10 +88,13 @@ class Turns {
 class RunningBlock {
  public:
   /// `place` numbers the blocks that are alive together.
-  RunningBlock(int index, int place, int shared_bytes, Turns& turns)
-      : shared_(shared_bytes, kNanByte), warps_(turns.of(kWarps)), lanes_(turns.of(kWarpLanes)) {
-    for (int i = 0; i < kThreads; ++i) {
-      Thread& thread = *(threads_[i] = &pooled_thread(place * kThreads + i));
+  RunningBlock(int index, int place, const kernels::LaunchConfig& config, Turns& turns)
+      : shared_(config.shared_bytes, kNanByte),
+        warps_(turns.of(config.threads / kWarpLanes)),
+        lanes_(turns.of(kWarpLanes)),
+        threads_(config.threads) {
+    for (int i = 0; i < config.threads; ++i) {
+      Thread& thread = *(threads_[i] = &pooled_thread(place * config.threads + i));
       thread.index = i;
       thread.block = index;
       thread.shared = shared_.data();
@@ -99,7 +102,7 @@ class RunningBlock {
     }
   }
 
-  bool is_done() const { return count(threads_, Waits::kForever) == kThreads; }
+  bool is_done() const { return count(threads_, Waits::kForever) == std::ssize(threads_); }
 
   /// Until it ends or waits for other blocks. Returns whether it did more than that wait.
   bool run() {
@@ -149,12 +152,12 @@ class RunningBlock {
   std::vector<std::byte> shared_;
   std::vector<int> warps_;
   std::vector<int> lanes_;
-  std::array<Thread*, kThreads> threads_{};
+  std::vector<Thread*> threads_;
 };
 
-void run_together(std::span<const int> indices, int shared_bytes, Turns& turns) {
+void run_together(std::span<const int> indices, const kernels::LaunchConfig& config, Turns& turns) {
   std::deque<RunningBlock> blocks;
-  for (const int index : indices) blocks.emplace_back(index, blocks.size(), shared_bytes, turns);
+  for (const int index : indices) blocks.emplace_back(index, blocks.size(), config, turns);
   for (int idle_turns = 0; !std::ranges::all_of(blocks, &RunningBlock::is_done); ++idle_turns) {
     if (idle_turns == kMostIdleTurns) fail("deadlock: blocks wait for a block that is not running");
     for (RunningBlock& block : blocks) {
@@ -179,7 +182,7 @@ void run_grid(const kernels::LaunchConfig& config, const std::function<void()>& 
   const std::vector<int> blocks = turns.of(config.blocks);
   const std::size_t at_once = config.cooperative ? blocks.size() : 1;
   for (std::size_t first = 0; first < blocks.size(); first += at_once) {
-    run_together(std::span(blocks).subspan(first, at_once), config.shared_bytes, turns);
+    run_together(std::span(blocks).subspan(first, at_once), config, turns);
   }
 }
 
@@ -198,12 +201,17 @@ void yield() { wait_for(Waits::kOtherBlocks); }
 // The copy may land at any time until the wait, so nobody may count on what is there meanwhile.
 void copy_later(void* shared, const void* global, std::size_t bytes) {
   std::fill_n(static_cast<std::byte*>(shared), bytes, kNanByte);
-  current->copies.push_back({shared, global, bytes});
+  current->copies.push_back({shared, global, bytes, current->copy_groups});
 }
 
-void finish_copies() {
-  for (const Copy& copy : current->copies) std::memcpy(copy.to, copy.from, copy.bytes);
-  current->copies.clear();
+void end_copy_group() { ++current->copy_groups; }
+
+void finish_copies(int pending) {
+  std::erase_if(current->copies, [&](const Copy& copy) {
+    const bool is_due = copy.group < current->copy_groups - pending;
+    if (is_due) std::memcpy(copy.to, copy.from, copy.bytes);
+    return is_due;
+  });
 }
 
 void meet_warp(void (*resolve)(const Lanes&), void* operands) {

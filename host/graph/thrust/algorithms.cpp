@@ -2,6 +2,7 @@
 #include "host/graph/thrust/communities.hpp"
 #include "host/graph/thrust/coordinates.hpp"
 #include "host/graph/thrust/rows.hpp"
+#include "host/graph/thrust/windows.hpp"
 
 namespace gcn::GCN_SYSTEM {
 namespace {
@@ -39,6 +40,15 @@ class ThrustAlgorithms final : public SparseAlgorithms {
   }
   NodeOrder community_order(const Csr& adjacency) const override {
     return order_by_community(memory_, adjacency);
+  }
+  std::vector<std::int32_t> count_near_entries(const Csr& matrix,
+                                               const Segments& segments) const override {
+    return count_near(memory_, matrix, segments);
+  }
+  Array<StepPart> window_steps(const Csr& matrix, const Segments& segments,
+                               std::span<const WindowPass> passes,
+                               std::int64_t count) const override {
+    return write_steps(memory_, matrix, segments, passes, count);
   }
 
  private:

@@ -10,27 +10,32 @@
 
 #define GCN_DEVICE inline
 #define GCN_DEVICE_CALL inline
+#define GCN_KERNEL_OF(threads, blocks_per_processor)
 #define GCN_KERNEL(blocks_per_processor)
 #define GCN_GRID_CONSTANT
 #define GCN_UNROLL
+#define GCN_UNROLL_BY(count)
 #define GCN_NO_UNROLL
 
 namespace gcn::simt {
 
+void resolve_nothing(const Lanes& lanes);
 void resolve_shuffle(const Lanes& lanes);
-void resolve_multiply(const Lanes& lanes);
+void resolve_multiply_tf32(const Lanes& lanes);
+void resolve_multiply_bf16(const Lanes& lanes);
+void require(bool holds, const char* otherwise);
 void require_alignment(const void* address, std::size_t bytes);
 
 struct ShuffleOperands {
-  float value;
-  int mask;
-  float result;
+  std::uint32_t value;
+  int source;
+  std::uint32_t result;
 };
 
 struct MultiplyOperands {
   float* c;
-  const float* a;
-  const float* b;
+  const void* a;
+  const void* b;
 };
 
 }  // namespace gcn::simt
@@ -38,20 +43,39 @@ struct MultiplyOperands {
 namespace gcn::kernels {
 
 using simt::block_index;
+using simt::end_copy_group;
 using simt::shared_memory;
 using simt::sync_block;
 using simt::thread_index;
 
-inline float shuffle_xor(float value, int mask) {
-  simt::ShuffleOperands operands{value, mask, 0};
-  simt::meet_warp(simt::resolve_shuffle, &operands);
-  return operands.result;
+inline int divide_small(int value, int divisor) {
+  simt::require(value >= 0 && value <= 1 << 20 && divisor >= 1 && divisor <= 1 << 20,
+                "a division is not small");
+  return value / divisor;
 }
+
+inline void sync_warp() { simt::meet_warp(simt::resolve_nothing, nullptr); }
+
+template <int kLanes = kWarpLanes, class T>
+T shuffle(T value, int source) {
+  const int first = thread_index() % kWarpLanes / kLanes * kLanes;
+  simt::ShuffleOperands operands{bits_as<std::uint32_t>(value), first + source % kLanes, 0};
+  simt::meet_warp(simt::resolve_shuffle, &operands);
+  return bits_as<T>(operands.result);
+}
+
+inline float shuffle_xor(float value, int mask) { return shuffle(value, thread_index() ^ mask); }
 
 template <class T>
 T load_global(const T* address) {
   simt::require_alignment(address, sizeof(T));
   return *address;
+}
+
+template <class T>
+void store_global(T* address, const T& value) {
+  simt::require_alignment(address, sizeof(T));
+  *address = value;
 }
 
 template <class T>
@@ -61,18 +85,33 @@ void copy_async(T* shared, const T* global) {
   simt::copy_later(shared, global, sizeof(T));
 }
 
-inline void wait_for_copies() { simt::finish_copies(); }
+template <int kPending>
+void wait_for_copy_groups() {
+  simt::finish_copies(kPending);
+}
+
+inline void wait_for_copies() {
+  end_copy_group();
+  wait_for_copy_groups<0>();
+}
+
+inline std::uint32_t pack_bf16(float first, float second) { return to_bf16_pair(first, second); }
 
 inline bool has_tf32() { return simt::current_gpu().has_tf32; }
 
 inline float round_to_tf32(float value) {
-  return std::isnan(value) ? value
-                           : bits_as<float>((bits_as<std::uint32_t>(value) + 0x1000U) & ~0x1fffU);
+  const auto bits = bits_as<std::uint32_t>(value);
+  return std::isnan(value) ? value : bits_as<float>((bits + 0xfffU + (bits >> 13 & 1U)) & ~0x1fffU);
 }
 
 inline void multiply_tf32(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
   simt::MultiplyOperands operands{c, a, b};
-  simt::meet_warp(simt::resolve_multiply, &operands);
+  simt::meet_warp(simt::resolve_multiply_tf32, &operands);
+}
+
+inline void multiply_bf16(float (&c)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+  simt::MultiplyOperands operands{c, a, b};
+  simt::meet_warp(simt::resolve_multiply_bf16, &operands);
 }
 
 inline void increment_releasing(std::uint32_t* counter) { ++*counter; }
