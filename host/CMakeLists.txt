@@ -56,8 +56,8 @@ target_link_libraries(gcn_cuda_backend PRIVATE gcn_host)
 
 if(gcn_has_cuda)
   target_sources(gcn_cuda PRIVATE
-    cuda/library_search.cpp cuda/probe_kernel.cu cuda/runtime.cpp cuda/vendor.cpp
-    graph/thrust/algorithms.cu
+    cuda/library_search.cpp cuda/probe_kernel.cu cuda/profiler.cpp cuda/runtime.cpp
+    cuda/vendor.cpp graph/thrust/algorithms.cu
     ../kernels/resident_kernel.cu ../kernels/stage_kernels.cu)
   target_link_libraries(gcn_cuda PRIVATE
     $<BUILD_INTERFACE:gcn_cuda_backend> CUDA::cudart_static ${CMAKE_DL_LIBS})

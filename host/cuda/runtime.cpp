@@ -1,7 +1,6 @@
 #include "host/cuda/runtime.hpp"
 
 #include <fmt/core.h>
-#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 #include <chrono>
@@ -9,7 +8,6 @@
 #include <exception>
 #include <thread>
 
-#include "host/backend/profiler.hpp"
 #include "host/cuda/probe_kernel.hpp"
 #include "kernels/instruction/check.hpp"
 
@@ -120,11 +118,6 @@ std::shared_ptr<CUgraph_st> capture_patiently(const std::function<void(Stream)>&
       "cudaDeviceSynchronize");
 }
 
-nvtxDomainHandle_t profiler_domain() {
-  static auto* const domain = nvtxDomainCreateA("gcn_cuda");
-  return domain;
-}
-
 }  // namespace
 
 std::string why_unusable(int device) {
@@ -140,8 +133,10 @@ std::string why_unusable(int device) {
   if (device < 0 || device >= count) return fmt::format("the GPUs are numbered 0 to {}", count - 1);
   int major = 0;
   int minor = 0;
-  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
-  cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  if (cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device) != cudaSuccess ||
+      cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device) != cudaSuccess) {
+    return fmt::format("the GPU did not answer: {}", cudaGetErrorString(cudaGetLastError()));
+  }
   const int architecture = 10 * major + minor;
   if (architecture < 75) return fmt::format("the GPU is sm_{}, older than sm_75", architecture);
   return why_kernels_do_not_load(device, architecture);
@@ -226,13 +221,3 @@ std::function<void(Stream)> capture(const std::function<void(Stream)>& enqueue) 
 }
 
 }  // namespace gcn::cuda::runtime
-
-void gcn::ProfilerRange::push(const char* name) {
-  const nvtxEventAttributes_t range{.version = NVTX_VERSION,
-                                    .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
-                                    .messageType = NVTX_MESSAGE_TYPE_ASCII,
-                                    .message = {.ascii = name}};
-  nvtxDomainRangePushEx(cuda::runtime::profiler_domain(), &range);
-}
-
-void gcn::ProfilerRange::pop() { nvtxDomainRangePop(cuda::runtime::profiler_domain()); }

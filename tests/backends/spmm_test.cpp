@@ -1,5 +1,4 @@
 #include <gmock/gmock.h>
-#include <sys/mman.h>
 
 #include <cmath>
 
@@ -154,11 +153,7 @@ TEST_P(SpmmOn, ReachesElementsPastTwoToThe31) {
       GTEST_SKIP() << "needs 16 GiB";
     block = memory.allocate(kBytes);
   } else {
-    // Only the pages that are touched exist.
-    block = {mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-             [](void* address) { munmap(address, kBytes); }};
-    ASSERT_NE(block.get(), MAP_FAILED);
+    block = sparse_block(kBytes);
   }
   auto* far = static_cast<float*>(block.get());
   const Spmm swap_ends({5, {0}, {4}}, 4, {{Norm::kNone, SelfLoops::kNone}}, device());

@@ -59,9 +59,7 @@ class AllocatorOn : public OnDevice {
 };
 
 TEST_P(AllocatorOn, ChangesNoResultAndGetsEverythingBack) {
-  EXPECT_THAT(
-      use_everything(borrowing()),
-      testing::Pointwise(testing::FloatNear(is_baseline() ? 1e-3F : 0), use_everything(device())));
+  EXPECT_THAT(use_everything(borrowing()), repeats(use_everything(device())));
   EXPECT_GT(allocator->calls, 0);
   EXPECT_EQ(allocator->held, 0);
 }

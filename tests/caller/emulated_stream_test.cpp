@@ -48,7 +48,7 @@ TEST_P(StreamOn, TakesAllTheWork) {
   const Dataset data = random_problem({.graph = {.edges = 500}});
   const std::vector<float> expected = use_everything(device(), data);
   const std::int64_t before = simt::default_stream_calls();
-  EXPECT_EQ(use_everything(streaming(), data), expected);
+  EXPECT_THAT(use_everything(streaming(), data), repeats(expected));
   EXPECT_EQ(simt::default_stream_calls(), before);
 }
 
@@ -76,7 +76,7 @@ TEST_P(StreamOn, ReplaysTheCallersGraphOfOperations) {
   const auto replay = cuda::runtime::capture([&](Stream into) { captured.enqueue(into); });
   EXPECT_TRUE(is_baseline() || captured.results() == LayerJob::untouched());
   replay(stream.get());
-  EXPECT_TRUE(captured.results() == direct.results());
+  EXPECT_THAT(captured.results().values, repeats(direct.results().values));
 }
 
 TEST_P(StreamOn, NamesItsWorkForAProfiler) {

@@ -23,10 +23,7 @@ class ThreadsOn : public OnDevice {
         return work();
       });
     }
-    for (auto& result : together) {
-      EXPECT_THAT(result.get(),
-                  testing::Pointwise(testing::FloatNear(is_baseline() ? 1e-3F : 0), alone));
-    }
+    for (auto& result : together) EXPECT_THAT(result.get(), repeats(alone));
   }
 };
 

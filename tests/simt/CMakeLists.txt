@@ -5,7 +5,9 @@ set(kernel_sources
 set(probe_sources ../kernels/probes.cu)
 set_source_files_properties(${kernel_sources} ${probe_sources} PROPERTIES LANGUAGE CXX)
 
-add_library(gcn_emulator OBJECT collectives.cpp runtime.cpp scheduler.cpp vendor.cpp ${kernel_sources})
+add_library(gcn_emulator OBJECT
+  collectives.cpp devices.cpp memory.cpp products.cpp profiler.cpp scheduler.cpp
+  sparse_algorithms.cpp streams.cpp ${kernel_sources})
 set_target_properties(gcn_emulator PROPERTIES CXX_VISIBILITY_PRESET default)
 target_include_directories(gcn_emulator BEFORE PRIVATE twin)
 target_link_libraries(gcn_emulator PUBLIC Boost::context PRIVATE gcn_host)
@@ -19,12 +21,24 @@ set_target_properties(gcn_cuda_emulated PROPERTIES
 
 # The readers by file, since their target would bring the real library along.
 gcn_add_test(gcn_emulated_tests PREFIX emulated.
-  SOURCES cuda_backend_test.cpp emulator_test.cpp ../kernels/instructions_test.cpp ${probe_sources}
-          ../support/devices.cpp
+  SOURCES cuda_backend_test.cpp emulator_test.cpp strictness_test.cpp
+          ../kernels/instructions_test.cpp ${probe_sources} ../support/devices.cpp
   LIBRARIES gcn_backend_suite gcn_test_support gcn_cuda_emulated $<TARGET_FILE:gcn_cuda_io>)
 add_dependencies(gcn_emulated_tests gcn_cuda_io)
 target_include_directories(gcn_emulated_tests BEFORE PRIVATE twin)
 target_compile_definitions(gcn_emulated_tests PRIVATE GCN_EMULATED=true)
+
+# With a toolkit's headers, the library's own calls to CUDA run too, on stubs of NVIDIA's libraries.
+if(gcn_has_cuda)
+  add_subdirectory(stubs)
+else()
+  target_sources(gcn_emulator PRIVATE runtime.cpp vendor.cpp)
+endif()
+
+# The sanitizers have no room for a fiber for each thread of a whole card.
+if(NOT GCN_SANITIZE)
+  target_sources(gcn_emulated_tests PRIVATE real_cards_test.cpp)
+endif()
 
 # gcn_bench's GPU-only modes, on the emulated GPU.
 function(add_emulated_bench name expected)
@@ -35,8 +49,11 @@ endfunction()
 
 add_emulated_bench(baseline "times the baseline" --graph-scale 0.05 --epochs 2 --baseline)
 add_emulated_bench(check_failure "FAILED.*checks failed" --check --memory-limit 1K)
-# Every stage has its own test under the sanitizers, where this one would take minutes.
+# These would take minutes under the sanitizers, where every stage has its own test.
 if(NOT GCN_SANITIZE)
   add_emulated_bench(check "All [0-9]+ checks passed" --check)
+  add_emulated_bench(h100 "emulated H100.*times the baseline" --device cuda:7 --epochs 2 --baseline)
+  # This one has its buffers packed together, as a real run has.
+  set_tests_properties(emulated.gcn_bench.h100 PROPERTIES ENVIRONMENT GCN_SEPARATE_ALLOCATIONS=0)
 endif()
 add_emulated_bench(operations "GB/s" --graph-scale 0.05 --ops --widths 8)

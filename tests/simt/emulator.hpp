@@ -29,6 +29,8 @@ struct EmulatedGpu {
 /// The device numbers. All have few processors and a tiny cache, so that small graphs take the
 /// paths of large ones.
 enum : std::uint8_t { kHopper, kTuring, kSharedHopper, kNoCooperativeLaunch, kTinyMemory };
+/// These have the real cards' processors, shared memory and cache.
+enum : std::uint8_t { kT4 = kTinyMemory + 1, kRtx3090, kH100 };
 
 std::span<const EmulatedGpu> gpus();
 const EmulatedGpu& current_gpu();
@@ -42,7 +44,7 @@ void fix_order(std::optional<Order> order);
 void allow_shared_bytes(const void* kernel, int bytes);
 /// Checks the launch against the device's limits, then runs or captures it.
 bool launch(const kernels::LaunchConfig& config, const void* kernel, std::function<void()> thread);
-/// Runs `work` now, unless `stream` is capturing or lazy.
+/// `work` runs when the host waits for `stream`, or goes into the graph that it is capturing.
 void enqueue(Stream stream, std::function<void()> work);
 
 /// A non-blocking stream at its slowest: its work runs only when the host waits for it.
@@ -55,6 +57,19 @@ class LazyStream {
 
   Stream get() { return this; }
 };
+
+/// For tests of the emulator itself. While one exists, work runs at once and may use host memory.
+class DirectLaunches {
+ public:
+  DirectLaunches();
+  DirectLaunches(const DirectLaunches&) = delete;
+  DirectLaunches& operator=(const DirectLaunches&) = delete;
+  ~DirectLaunches();
+
+  static bool are_on();
+};
+
+void require_device_memory(const void* address);
 
 /// How many calls, from any thread, have named the default stream.
 std::int64_t default_stream_calls();

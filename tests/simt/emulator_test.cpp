@@ -42,6 +42,8 @@ class Emulator : public ::testing::Test {
     std::vector<float> values(kThreads);
     launch(config, kernel, values.data());
   }
+
+  simt::DirectLaunches direct_launches;
 };
 
 float* shared_floats() { return reinterpret_cast<float*>(shared_memory()); }
@@ -91,8 +93,7 @@ TEST_F(Emulator, CatchesOverrunsOfGlobalAndSharedMemory) {
   const auto past_shared = +[](float*) { shared_floats()[thread_index() + 1] = 1; };
   const std::size_t bytes = kRowBytes;
   const Block global = cuda::runtime::allocate({&bytes, 1}, {}).front();
-  EXPECT_DEATH(launch({1, 0}, past_global, static_cast<float*>(global.get())),
-               "heap-buffer-overflow");
+  EXPECT_DEATH(launch({1, 0}, past_global, static_cast<float*>(global.get())), "use-after-poison");
   EXPECT_DEATH(run(past_shared), "heap-buffer-overflow");
 }
 

@@ -1,6 +1,8 @@
 // A stack that runs one job after another, and can leave a job half-way and come back to it.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <functional>
@@ -18,6 +20,10 @@ class Fiber {
     boost::context::protected_fixedsize_stack allocator(kStackBytes);
     const boost::context::stack_context stack = allocator.allocate();
     own_ = {static_cast<char*>(stack.sp) - stack.size, stack.size};
+    // A guard page takes two of the 65,530 mappings that a process may have.
+    if (number >= kGuardedStacks) {
+      mprotect(static_cast<char*>(stack.sp) - stack.size, stack.size, PROT_READ | PROT_WRITE);
+    }
     // Stacks that all end on a page would compete for a few sets of the cache.
     const std::size_t skew = number % 64 * 1088;
     inside_ = {
@@ -48,6 +54,7 @@ class Fiber {
 
  private:
   static constexpr std::size_t kStackBytes = 256 << 10;
+  static constexpr std::size_t kGuardedStacks = 8192;
 
   struct Stack {
     const void* bottom = nullptr;

@@ -1,6 +1,9 @@
 #include "tests/support/devices.hpp"
 
+#include <sys/mman.h>
+
 #include "tests/simt/emulator.hpp"
+#include "tests/simt/memory.hpp"
 
 namespace gcn::test {
 namespace {
@@ -12,6 +15,17 @@ NamedDevice gpu(const std::string& name, Schedule schedule, int index = 0) {
 }  // namespace
 
 bool is_emulated() { return GCN_EMULATED; }
+
+std::shared_ptr<void> sparse_block(std::size_t bytes) {
+#if GCN_EMULATED
+  return simt::sparse_block(bytes);
+#else
+  void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (address == MAP_FAILED) throw std::bad_alloc();
+  return {address, [bytes](void* mapped) { munmap(mapped, bytes); }};
+#endif
+}
 
 std::vector<NamedDevice> all_devices() {
   if (!is_emulated()) {

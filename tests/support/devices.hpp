@@ -1,7 +1,7 @@
 // One suite runs on every backend. It is linked twice: with the library, and with the emulated GPU.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <optional>
@@ -27,6 +27,8 @@ std::vector<NamedDevice> all_devices();
 /// Those that differ for the operations API, which has no resident schedule.
 std::vector<NamedDevice> operation_devices();
 bool is_emulated();
+/// For the CPU or an emulated GPU: memory of which only the pages that are touched exist.
+std::shared_ptr<void> sparse_block(std::size_t bytes);
 
 }  // namespace gcn::test
 
@@ -54,6 +56,10 @@ class OnDevice : public ::testing::TestWithParam<NamedDevice> {
 
   const Device& device() const { return *device_; }
   static bool is_baseline() { return GetParam().options.schedule == Schedule::kBaseline; }
+  /// Matches the same bits, or for cuSPARSE, which does not promise them, nearly the same values.
+  static auto repeats(const std::vector<float>& earlier) {
+    return ::testing::Pointwise(::testing::FloatNear(is_baseline() ? 1e-3F : 0), earlier);
+  }
   /// So many rows of floats do not fit the cache that the planner counts on.
   int nodes_past_the_cache(int width) const {
     const int bytes = is_emulated() ? 48 << 10 : (device().is_gpu() ? 40 << 20 : 9 << 20);

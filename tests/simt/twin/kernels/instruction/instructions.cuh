@@ -51,6 +51,7 @@ inline float shuffle_xor(float value, int mask) {
 template <class T>
 T load_global(const T* address) {
   simt::require_alignment(address, sizeof(T));
+  simt::require_device_memory(address);
   return *address;
 }
 
@@ -58,6 +59,7 @@ template <class T>
 void copy_async(T* shared, const T* global) {
   simt::require_alignment(shared, sizeof(T));
   simt::require_alignment(global, sizeof(T));
+  simt::require_device_memory(global);
   simt::copy_later(shared, global, sizeof(T));
 }
 
