@@ -69,6 +69,7 @@ inline float shuffle_xor(float value, int mask) { return shuffle(value, thread_i
 template <class T>
 T load_global(const T* address) {
   simt::require_alignment(address, sizeof(T));
+  simt::require_device_memory(address);
   return *address;
 }
 
@@ -82,6 +83,7 @@ template <class T>
 void copy_async(T* shared, const T* global) {
   simt::require_alignment(shared, sizeof(T));
   simt::require_alignment(global, sizeof(T));
+  simt::require_device_memory(global);
   simt::copy_later(shared, global, sizeof(T));
 }
 
