@@ -23,6 +23,8 @@ void run_bench(const cli::Settings& settings, cli::Console& console) {
   if (settings.checks_gpu) return check_gpu(settings, console);
   if (!settings.npz_copy.empty()) return export_data(settings, console);
   if (settings.operations) return time_operations(settings, console);
+  if (settings.profiles) return profile_step(settings, console);
+  if (!settings.tuned_file.empty()) return tune(settings, console);
   time_training(settings, console);
 }
 

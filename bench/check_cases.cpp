@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "bench/measure.hpp"
 #include "bench/workload.hpp"
 #include "gcn/io/load.hpp"
 #include "gcn/links.hpp"
@@ -99,15 +100,12 @@ CheckCase training_case(std::string name, const Dataset& data, const ModelOption
   // Every device predicts with the same weights, so that training's rounding stays out of it.
   const Model trained = Trainer(data, options, Device({.kind = DeviceKind::kCpu})).fit().model;
   return {std::move(name), [=](const Device& device) {
-            Quantity losses{"the losses"};
             Quantity gradient{"the gradient", {}, has_jumps};
             const auto keep_first_gradient = [&](const Progress& progress) {
               if (gradient.values.empty()) gradient.values = gradient_in(progress.checkpoint());
             };
             Trainer trainer(data, options, device);
-            for (const Epoch& epoch : trainer.fit({.on_progress = keep_first_gradient}).history) {
-              losses.values.insert(losses.values.end(), {epoch.train_loss, epoch.validation_loss});
-            }
+            const Quantity losses{"the losses", losses_of(trainer.fit({.on_progress = keep_first_gradient}))};
             const int last_layer = static_cast<int>(trained.layers.size()) - 1;
             const Quantity outputs{"the outputs", embed(trained, data, last_layer, device).values};
             return Answer{{outputs, gradient, losses}, trainer.summary().schedule};

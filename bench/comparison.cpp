@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <fstream>
-#include <sstream>
 
 #include "gcn/error.hpp"
 #include "gcn/io/model_file.hpp"
@@ -92,10 +91,8 @@ std::vector<Change> changes_between(const Texts& earlier, const Texts& latest) {
 Comparison::Comparison(const cli::Settings& settings) : settings_(settings) {
   const std::string path = settings.earlier_json.string();
   if (path.empty()) return;
-  const std::ifstream file(path);
-  if (!file) throw IoError("cannot read " + path);
   try {
-    earlier_ = cli::flatten_json((std::ostringstream() << file.rdbuf()).str());
+    earlier_ = cli::read_json(path);
     if (!earlier_.contains("/job/data")) {
       throw InputError("it does not record its job; make it again with gcn_bench --json");
     }

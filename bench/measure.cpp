@@ -33,6 +33,17 @@ Time median_time(const std::function<double(int count)>& mean_ms) {
           std::max(kLeastNoise * times[middle], times[middle + 1] - times[middle - 1])};
 }
 
+Time step_time(Trainer& trainer) {
+  return median_time([&](int steps) { return trainer.time_step_ms(steps); });
+}
+
+std::vector<float> losses_of(const Result& result) {
+  std::vector<float> values;
+  for (const Epoch& epoch : result.history)
+    values.insert(values.end(), {epoch.train_loss, epoch.validation_loss});
+  return values;
+}
+
 Device open_baseline(const Device& device) {
   if (!device.is_gpu()) {
     throw DeviceError(

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "gcn/device.hpp"
+#include "gcn/trainer.hpp"
 #include "host/cli/console.hpp"
 
 namespace gcn::bench {
@@ -24,6 +24,10 @@ struct Time {
 /// `mean_ms(count)` runs the work `count` times and returns the mean time. This warms it up,
 /// finds a count that is long enough to time, and returns the median of several such groups.
 Time median_time(const std::function<double(int count)>& mean_ms);
+
+Time step_time(Trainer& trainer);
+/// Each epoch's training and validation loss.
+std::vector<float> losses_of(const Result& result);
 
 /// The same GPU on cuSPARSE and cuBLAS, in the same precision but with tf32 for bf16. Throws
 /// DeviceError for the CPU.

@@ -21,18 +21,6 @@ struct Baseline {
   std::int64_t device_bytes = 0;
 };
 
-Time step_time(Trainer& trainer) {
-  return median_time([&](int steps) { return trainer.time_step_ms(steps); });
-}
-
-std::vector<float> losses(Trainer& trainer, const FitOptions& how) {
-  std::vector<float> values;
-  for (const Epoch& epoch : trainer.fit(how).history) {
-    values.insert(values.end(), {epoch.train_loss, epoch.validation_loss});
-  }
-  return values;
-}
-
 // Only one trainer exists at a time, so that a job need not fit the GPU twice.
 Baseline time_baseline(const cli::Inputs& inputs, Options options, const FitOptions& how,
                        const Device& device) {
@@ -40,10 +28,10 @@ Baseline time_baseline(const cli::Inputs& inputs, Options options, const FitOpti
   options.run.patience = 0;
   const std::vector<float> ours = [&] {
     Trainer fused(inputs.data, options, inputs.device);
-    return losses(fused, how);
+    return losses_of(fused.fit(how));
   }();
   Trainer unfused(inputs.data, options, device);
-  const double difference = check_close("our losses and the baseline's", ours, losses(unfused, how),
+  const double difference = check_close("our losses and the baseline's", ours, losses_of(unfused.fit(how)),
                                         tolerance(inputs.device.options().precision));
   return {step_time(unfused).ms, difference, unfused.summary().device_bytes};
 }

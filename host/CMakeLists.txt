@@ -16,7 +16,7 @@ add_library(gcn_host OBJECT
   plan/planned_graph.cpp plan/readout.cpp plan/schedule.cpp plan/sparse_operand.cpp
   plan/sum_filter.cpp plan/training_plan.cpp
   train/cohort.cpp train/input_match.cpp train/metrics.cpp train/missing_links.cpp
-  train/placed_network.cpp train/predictions.cpp train/run_slot.cpp train/trainer.cpp
+  train/placed_network.cpp train/predictions.cpp train/profile.cpp train/run_slot.cpp train/trainer.cpp
   train/training_job.cpp)
 target_include_directories(gcn_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gcn_host PUBLIC ${dependencies})

@@ -54,7 +54,8 @@ auto tile_kernel_for(int columns) {
 
 void launch_kind(const FusedStage& stage, const StageLaunch& how) {
   if (stage.gather.windows) return launch_window_gather(stage, how);
-  if (stage.streams) return launch_streamed_product(stage, how);
+  // A caller's matrices show their alignment only now.
+  if (stage.streams && has_whole_chunks(stage.source) && stage.weights.whole_quads && stage.output.whole_quads) return launch_streamed_product(stage, how);
   const int columns = stage.weights ? product_columns(greater(stage.block_columns, stage.gather ? stage.source.width : 0)) : 0;
   launch_blocks(tile_kernel_for(columns), stage, stage.items(),
                 only_scores(stage) ? 0 : FusedLayout::of(stage, columns).bytes(), how);

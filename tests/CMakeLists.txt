@@ -26,7 +26,7 @@ target_include_directories(gcn_test_support PRIVATE ${PROJECT_SOURCE_DIR}/includ
 add_library(gcn_backend_suite OBJECT
   backends/fused_layer_test.cpp backends/gradients_test.cpp backends/models_test.cpp
   support/oracle_check.cpp backends/reference_test.cpp
-  backends/edge_values_test.cpp backends/spmm_test.cpp backends/trainer_test.cpp)
+  backends/edge_values_test.cpp backends/large_kernels_test.cpp backends/spmm_test.cpp backends/trainer_test.cpp)
 target_link_libraries(gcn_backend_suite PRIVATE gcn_test_settings)
 
 gcn_add_test(gcn_tests

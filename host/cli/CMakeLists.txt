@@ -5,7 +5,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 # put it on the emulated GPU.
 add_library(gcn_cli STATIC
   console.cpp experiment.cpp inputs.cpp json_object.cpp option_table.cpp outcome_output.cpp
-  program.cpp settings.cpp statistics.cpp sweep.cpp usage_checks.cpp)
+  program.cpp settings.cpp statistics.cpp sweep.cpp tuning_file.cpp usage_checks.cpp)
 target_include_directories(gcn_cli PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gcn_cli PUBLIC fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The front ends do no heavy work, and optimising them would take most of the build's time.

@@ -73,6 +73,12 @@ Device open_device(const Settings& settings, Console& console) {
   return device;
 }
 
+Device retuned(const Device& device, const Tuning& tuning) {
+  DeviceOptions options = device.options();
+  options.tuning = tuning;
+  return Device(options);
+}
+
 Inputs read_inputs(const Settings& settings, const Device& device, Console& console) {
   LoadOptions load = settings.load;
   load.task = settings.task;

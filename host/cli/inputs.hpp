@@ -21,6 +21,8 @@ struct Inputs {
 
 /// Says why `auto` chose the device, before the data is read, so that a missing GPU shows at once.
 Device open_device(const Settings& settings, Console& console);
+/// The same device with other choices.
+Device retuned(const Device& device, const Tuning& tuning);
 /// The data alone. Passes on the reader's notes.
 Inputs read_inputs(const Settings& settings, const Device& device, Console& console);
 /// Also with its task, its splits and the options that follow from them.

@@ -1,6 +1,8 @@
 #include "host/cli/json_object.hpp"
 
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "gcn/error.hpp"
 
@@ -41,6 +43,12 @@ Texts flatten_json(const std::string& document) {
     texts[entry.key()] = value.is_string() ? value.get<std::string>() : value.dump();
   }
   return texts;
+}
+
+Texts read_json(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) throw IoError("cannot read " + path);
+  return flatten_json((std::ostringstream() << file.rdbuf()).str());
 }
 
 }  // namespace gcn::cli

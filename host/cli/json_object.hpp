@@ -30,5 +30,7 @@ class JsonObject {
 
 /// A document's values under pointers such as "/sweep/0/lr". Throws InputError if it is not JSON.
 Texts flatten_json(const std::string& document);
+/// The same for a file. Also throws IoError.
+Texts read_json(const std::string& path);
 
 }  // namespace gcn::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "host/cli/tuning_file.hpp"
 #include "host/cli/values.hpp"
 
 namespace gcn::cli {
@@ -274,6 +275,8 @@ Rows device_options() {
                 [](Settings& s) { return &s.device.schedule; })),
       {"--memory-limit", "SIZE", "The most device memory to take, such as 512M or 8G",
        [](Settings& s, Text v) { s.device.memory_limit = byte_count(v); }},
+      {"--tuning", "FILE", "On a GPU: plan with the choices that gcn_bench --tune saved",
+       [](Settings& s, Text v) { s.device.tuning = load_tuning(nonempty(v)); }},
   };
 }
 
@@ -285,6 +288,10 @@ Rows benchmark_options() {
        [](Settings& s, Text) { s.baseline = true; }},
       {"--ops", "", "Time SpMM and the fused layer instead of training",
        [](Settings& s, Text) { s.operations = true; }},
+      {"--profile", "", "Instead of training, time each stage of a step beside its floor",
+       [](Settings& s, Text) { s.profiles = true; }},
+      {"--tune", "FILE", "Instead of training, time the planner's choices on this GPU; save the best",
+       [](Settings& s, Text v) { s.tuned_file = nonempty(v); }},
       {"--widths", "N,N,...", "For --ops; 16,64,256 by default",
        [](Settings& s, Text v) { s.widths = numbers<std::int64_t>(v, ",", 1, kMaxWidth); }},
       {"--compare", "OLD.json", "Fail on a loss of speed or accuracy since an earlier --json",

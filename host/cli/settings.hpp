@@ -68,6 +68,8 @@ struct Settings {
   bool checks_gpu = false;
   bool baseline = false;
   bool operations = false;
+  bool profiles = false;
+  std::filesystem::path tuned_file;
   std::vector<std::int64_t> widths = {16, 64, 256};
   std::filesystem::path npz_copy;
   std::filesystem::path earlier_json;

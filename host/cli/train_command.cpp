@@ -51,13 +51,14 @@ void resume(FitOptions& how, const ResultFolder& folder, const Job& job, Console
 void run_train(const Settings& settings, Console& console) {
   ResultFolder folder(settings);
   const Experiment experiment(settings);
-  const Inputs inputs = read_training_inputs(settings, open_device(settings, console), console);
+  Inputs inputs = read_training_inputs(settings, open_device(settings, console), console);
   JsonObject json = introduce(inputs, console);
   print_split(inputs, console);
 
   const Job job{inputs.data, inputs.options, settings.device.precision};
   FitOptions how = experiment.start();
   if (settings.resume) resume(how, folder, job, console);
+  if (how.resume) inputs.device = retuned(inputs.device, how.resume->tuning);
   if (settings.has_one_model()) {
     how.on_progress = Checkpointer{folder, job, console, 1000 * settings.checkpoint_seconds};
     defer_interrupts();

@@ -55,13 +55,17 @@ void check_gpu_check_usage(const Settings& s) {
 
 void check_benchmark_usage(const Settings& s) {
   if (s.checks_gpu) return check_gpu_check_usage(s);
-  const bool trains = !s.operations && s.npz_copy.empty();
+  const auto other_jobs = std::ranges::count(
+      std::array{s.operations, !s.npz_copy.empty(), s.profiles, !s.tuned_file.empty()}, true);
   require(!s.baseline || s.sweep.empty(), "--baseline times one setting, so not --sweep");
-  require(!s.operations || s.npz_copy.empty(), "give --ops or --export, not both");
-  require(s.earlier_json.empty() || s.npz_copy.empty(), "--export measures nothing to --compare");
-  require(trains || (s.has_one_model() && s.history.empty() && s.initial_weights.empty()),
-          "--ops and --export do not train, so they take no --runs, --folds, --sweep, --history or "
-          "--init");
+  require(other_jobs <= 1, "give only one of --ops, --export, --profile and --tune");
+  require(s.earlier_json.empty() || other_jobs == 0 || s.operations,
+          "--export, --profile and --tune measure nothing to --compare");
+  require(!s.baseline || (!s.profiles && s.tuned_file.empty()),
+          "--profile and --tune time our own kernels, so not --baseline");
+  require(other_jobs == 0 || (s.has_one_model() && s.history.empty() && s.initial_weights.empty()),
+          "--ops, --export, --profile and --tune do not train, so they take no --runs, --folds, "
+          "--sweep, --history or --init");
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ Checkpoint RunSlot::checkpoint() const {
           network_.read_layers(model_, &Adam::second_moments),
           network_.read_layers(model_, &Adam::best_weights),
           now.best_epoch,
-          history(0, now.step.round + 1)};
+          history(0, now.step.round + 1),
+          job_.tuning};
 }
 
 Result RunSlot::result() const {

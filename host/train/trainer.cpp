@@ -3,6 +3,7 @@
 #include "host/data/reject.hpp"
 #include "host/train/cohort.hpp"
 #include "host/train/pacer.hpp"
+#include "host/train/profile.hpp"
 
 namespace gcn {
 
@@ -42,6 +43,12 @@ class Trainer::Impl {
       for (int pass = 0; pass < passes; ++pass) runner().enqueue(program.stages, {}, kDeviceStream);
     });
     return elapsed / passes;
+  }
+
+  Profile profile_step() {
+    slot().start(job().runs.front(), {});
+    return profile_program(cohort_.device(), network().executable(), network().layout().step,
+                           slot().state().step);
   }
 
  private:
@@ -93,6 +100,8 @@ std::vector<Result> Trainer::fit_all(const FitOptions& how) {
 double Trainer::time_step_ms(int steps) { return impl_->time_step_ms(steps); }
 
 double Trainer::time_inference_ms(int passes) { return impl_->time_inference_ms(passes); }
+
+Profile Trainer::profile_step() { return impl_->profile_step(); }
 
 CrossValidation cross_validate(const Dataset& data, const std::vector<Split>& splits,
                                const Options& options, const std::vector<RunOptions>& runs,

@@ -10,6 +10,7 @@
 #include "host/data/names.hpp"
 #include "host/data/validate.hpp"
 #include "host/train/input_match.hpp"
+#include "host/train/profile.hpp"
 
 namespace gcn {
 namespace {
@@ -86,6 +87,8 @@ Summary summarize(const NetworkPlan& network, const NetworkInput& input) {
                   .device_bytes = size.during_step(1),
                   .setup_bytes = size.setup};
   for (const LayerShape& layer : network.shapes) summary.widths.push_back(layer.outputs);
+  for (const Stage& stage : network.plan.programs[network.step].stages)
+    summary.stages.push_back(describe(stage).description);
   return summary;
 }
 
@@ -95,6 +98,7 @@ TrainingJob::TrainingJob(const Dataset& data, const Options& options,
                          std::vector<RunOptions> all_runs, const Device& device, const Fold& fold)
     : runs(std::move(all_runs)),
       architecture(architecture_of(data, options, runs)),
+      tuning(device.options().tuning),
       targets(data.targets),
       split(split_of(data, fold)),
       blank_model(described_by(data)) {

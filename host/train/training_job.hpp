@@ -31,6 +31,7 @@ struct TrainingJob {
 
   std::vector<RunOptions> runs;
   Architecture architecture;
+  Tuning tuning;
   Targets targets;
   Pairs pairs;  ///< For links.
   Split split;

@@ -27,6 +27,7 @@ struct Checkpoint {
   int best_epoch = 0;
   /// Entry e is epoch e, and entry 0 the untrained model. The last has only its `train_loss`.
   std::vector<Epoch> history;
+  Tuning tuning;  ///< Of the device. With another, the run goes on with other rounding.
 
   bool operator==(const Checkpoint&) const = default;
 };
@@ -70,6 +71,23 @@ struct Summary {
   int barriers_per_epoch = 0;     ///< Dependent phases of an epoch, validation included.
   std::int64_t device_bytes = 0;  ///< All that is held during a step.
   std::int64_t setup_bytes = 0;   ///< Held besides that, and only while setting up.
+  std::vector<std::string> stages;  ///< What each stage of a step does, for people to read.
+};
+
+struct StageProfile {
+  std::string description;
+  std::int64_t rows = 0;
+  double ms = 0;
+  std::int64_t bytes = 0;           ///< Of its buffers: the least that it moves through memory.
+  std::int64_t gathered_bytes = 0;  ///< A source row for each entry, wherever it comes from.
+  std::int64_t operations = 0;      ///< Of its dense product.
+};
+
+struct Profile {
+  std::vector<StageProfile> stages;
+  /// What the library reaches on the device, in a large copy and a large product.
+  double bytes_per_ms = 0;
+  double operations_per_ms = 0;
 };
 
 class Trainer {
@@ -103,6 +121,8 @@ class Trainer {
   double time_step_ms(int steps);
   /// The mean time of a forward pass over all examples, logits left on the device.
   double time_inference_ms(int passes);
+  /// Times each stage of a step alone.
+  Profile profile_step();
 
  private:
   class Impl;

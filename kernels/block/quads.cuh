@@ -78,7 +78,7 @@ GCN_DEVICE Quad load_planned_quad(const View& view, int row, int column) {
 inline constexpr int kNoRow = -1;
 
 /// Stores one column's quads of several rows, any of which may be kNoRow.
-template <int kCount>
+template <bool kMayBeRagged = true, int kCount>
 GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int column,
                             const Quad (&quads)[kCount]) {
   const auto store_each = [&](const auto& store) {
@@ -92,7 +92,7 @@ GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int col
       store_global(to.at(row),
                    {{pack_bf16(quad.at[0], quad.at[1]), pack_bf16(quad.at[2], quad.at[3])}});
     });
-  } else if (view.whole_quads) {
+  } else if (!kMayBeRagged || view.whole_quads) {
     store_each([to = QuadColumn<Quad>(view, column)](int row, const Quad& quad) {
       store_global(to.at(row), quad);
     });

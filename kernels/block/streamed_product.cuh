@@ -6,7 +6,7 @@
 // holds the warps together, so one's epilogue overlaps another's product. Weights too deep to hold
 // take turns in shared memory, and only then do the warps meet.
 // Preconditions: the GPU has tf32; the stage has only a source, weights, an output, and an
-// `after` that `is_common`.
+// `after` that `is_common`; the three matrices have whole chunks.
 #pragma once
 
 #include <type_traits>
@@ -31,32 +31,33 @@ class StreamedProduct {
   /// The whole block calls.
   GCN_DEVICE void run() {
     const int held_loads = layout_.held_depth / kLoadDepth;
-    const std::int64_t stride = std::int64_t{layout_.row_blocks} * kStreamedBlockRows;
-    const std::int64_t first = std::int64_t{block_index() / layout_.column_blocks} * kStreamedBlockRows;
+    const unsigned stride = layout_.row_blocks * kStreamedBlockRows;
+    const unsigned rows = stage_.rows;
+    const unsigned first = block_index() / layout_.column_blocks * kStreamedBlockRows;
     Loaded ring[kRing];
     GCN_UNROLL
     for (int slot = 0; slot < kRing; ++slot) fetch(first + warp_row(), slot, ring[slot]);
 
     GCN_NO_UNROLL
-    for (std::int64_t block_row = first; block_row < stage_.rows; block_row += stride) {
-      const std::int64_t row = block_row + warp_row();
+    for (unsigned block_row = first; block_row < rows; block_row += stride) {
+      const unsigned row = block_row + warp_row();
       Product product;
       GCN_NO_UNROLL
       for (int load = 0, held = 0; load < loads_; load += kRing, held += kRing) {
         if (held == held_loads) held = 0;
         if (held == 0 && (block_row == first || loads_ > held_loads))
           hold_weights(load, lesser(held_loads, loads_ - load));
-        if (row >= stage_.rows) continue;
+        if (row >= rows) continue;
         const bool is_last = load + kRing >= loads_;
         GCN_UNROLL
         for (int slot = 0; slot < kRing; ++slot) {
           Slice<kMath> slices[kLoadSteps][kLaneRows];
-          slice(ring[slot], slices);
+          slice(ring[slot], load + slot, slices);
           fetch(is_last ? row + stride : row, (is_last ? 0 : load + kRing) + slot, ring[slot]);
           if (load + slot < loads_) multiply(product, slices, held + slot);
         }
       }
-      if (row < stage_.rows) finish(product, static_cast<int>(row));
+      if (row < rows) finish(product, static_cast<int>(row));
     }
   }
 
@@ -102,7 +103,7 @@ class StreamedProduct {
       GCN_UNROLL
       for (int i = 0; i < kQuad; ++i) {
         const bool exists = depth + i < stage_.source.width && column < weights.width;
-        rows[i] = exists ? load_quad(weights, depth + i, column) : Quad{};
+        rows[i] = exists ? load_global(QuadColumn<Quad>(weights, column).at(depth + i)) : Quad{};
       }
       GCN_UNROLL
       for (int j = 0; j < kQuad; ++j) {
@@ -119,47 +120,31 @@ class StreamedProduct {
     if constexpr (kIsBf16) return Held::rounding(weights);
   }
 
-  /// Rows past the last repeat it, and columns past the last are zero.
-  GCN_DEVICE void fetch(std::int64_t first_row, int load, Loaded& loaded) const {
-    if (first_row >= stage_.rows) return;
-    const View& source = stage_.source;
+  /// Rows past the last repeat it, and columns past the last are those at the start.
+  GCN_DEVICE void fetch(unsigned first_row, int load, Loaded& loaded) const {
     const int depth = depth_of(load, 0);
-    const int last = stage_.rows - 1 - static_cast<int>(first_row);
-    const auto row = [&](int i) { return static_cast<int>(first_row) + lesser(8 * i + lane_group(), last); };
-    if (has_whole_chunks(source) && (load + 1) * kLoadDepth <= source.width) {
-      const QuadColumn<Stored> column(source, depth);
-      GCN_UNROLL
-      for (int i = 0; i < kLaneRows; ++i)
-        loaded[i] = load_global(reinterpret_cast<const Quad*>(column.at(row(i))));
-      return;
-    }
+    const QuadColumn<Stored> column(stage_.source, depth < stage_.source.width ? depth : 0);
     GCN_UNROLL
     for (int i = 0; i < kLaneRows; ++i) {
-      Stored parts[kLoadSteps] = {};
-      GCN_UNROLL
-      for (int step = 0; step < kLoadSteps; ++step) {
-        const int column = depth + step * kQuad;
-        if (column >= source.width) continue;
-        if constexpr (kIsBf16) {
-          parts[step] = load_global(QuadColumn<Stored>(source, column).at(row(i)));
-        } else {
-          parts[step] = load_quad(source, row(i), column);
-        }
-      }
-      memcpy(&loaded[i], parts, sizeof(Quad));
+      const unsigned row = lesser<unsigned>(first_row + 8 * i + lane_group(), stage_.rows - 1);
+      loaded[i] = load_global(reinterpret_cast<const Quad*>(column.at(row)));
     }
   }
 
-  GCN_DEVICE static void slice(const Loaded& loaded, Slice<kMath> (&slices)[kLoadSteps][kLaneRows]) {
+  /// Columns past the last become zero.
+  GCN_DEVICE void slice(const Loaded& loaded, int load,
+                        Slice<kMath> (&slices)[kLoadSteps][kLaneRows]) const {
     GCN_UNROLL
-    for (int i = 0; i < kLaneRows; ++i) {
+    for (int step = 0; step < kLoadSteps; ++step) {
+      const bool exists = depth_of(load, step) < stage_.source.width;
       GCN_UNROLL
-      for (int step = 0; step < kLoadSteps; ++step) {
+      for (int i = 0; i < kLaneRows; ++i) {
+        const auto word = [&](int index) { return exists ? loaded[i].at[index] : 0.0F; };
         if constexpr (kIsBf16) {
-          slices[step][i] = {{bits_as<std::uint32_t>(loaded[i].at[2 * step]),
-                              bits_as<std::uint32_t>(loaded[i].at[2 * step + 1])}};
+          slices[step][i] = {{bits_as<std::uint32_t>(word(2 * step)),
+                              bits_as<std::uint32_t>(word(2 * step + 1))}};
         } else {
-          slices[step][i] = Slice<kMath>::of(loaded[i]);
+          slices[step][i] = Slice<kMath>::of({{word(0), word(1), word(2), word(3)}});
         }
       }
     }
@@ -229,7 +214,7 @@ class StreamedProduct {
         for (int i = 0; i < kCount; ++i)
           batch.quads[i] = scaled(batch.quads[i], shuffle(scale, row_of(turn, i)));
       }
-      store_quads(stage_.output, batch.places, column, batch.quads);
+      store_quads<false>(stage_.output, batch.places, column, batch.quads);
       if (turn + 1 == kLaneRows) break;
       find_places(turn + 1, batch.places);
       read_gates(stage_.after, width, column, batch.places, batch.gates);

@@ -110,11 +110,13 @@ class WindowGather {
   GCN_DEVICE static void add_unit(Sums& sums, const Chunks& chunks, const Factors& factors) {
     GCN_UNROLL
     for (int i = 0; i < kUnitEntries; ++i) {
-      Stored quads[kLaneQuads];
-      memcpy(quads, &chunks[i], sizeof(Quad));
-      GCN_UNROLL
-      for (int quad = 0; quad < kLaneQuads; ++quad)
-        add_scaled(sums[quad], as_floats(quads[quad]), factors[i]);
+      if constexpr (kForm == SourceForm::kBf16) {
+        const auto word = [&](int index) { return bits_as<std::uint32_t>(chunks[i].at[index]); };
+        add_scaled(sums[0], widen({{word(0), word(1)}}), factors[i]);
+        add_scaled(sums[1], widen({{word(2), word(3)}}), factors[i]);
+      } else {
+        add_scaled(sums[0], chunks[i], factors[i]);
+      }
     }
   }
 

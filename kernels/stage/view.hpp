@@ -58,7 +58,7 @@ struct alignas(8) Bf16Quad {
 template <class To, class From>
 GCN_SHARED_CODE To bits_as(From from) {
   To to;
-  memcpy(&to, &from, sizeof(To));
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
   return to;
 }
 

@@ -46,7 +46,7 @@ TEST_P(GradientsOn, MatchAtWideWidths) {
   expect_oracle(device(), {graph, FeatureForm::kSparse, 40, 130}, with_hidden({}));
 }
 
-TEST_P(GradientsOn, MatchWhenWideActivationsArePacked) {
+TEST_P(GradientsOn, MatchAtTheWidthOfATileAndPastIt) {
   const GraphShape graph{.nodes = 32, .edges = 120};
   expect_oracle(device(), {graph, FeatureForm::kDense, 8}, with_hidden({128, 128}));
   expect_oracle(device(), {graph, FeatureForm::kSparse}, with_hidden({134, 260}));

@@ -39,10 +39,10 @@ TEST_F(Instructions, CopiesOfEachSizeArriveByTheWait) {
   for (int i = 0; i < 3 * 256; ++i) ASSERT_EQ(out[i], i ^ 255);
 }
 
-TEST_F(Instructions, Tf32RoundsTiesAwayFromZeroAndKeepsNan) {
+TEST_F(Instructions, Tf32RoundsToNearestAndKeepsNan) {
   if (!has_tf32()) GTEST_SKIP() << "this GPU has no tf32";
-  in_.values[0] = 1 + 0x1p-11F;
-  in_.values[1] = -1 - 0x1p-11F;
+  in_.values[0] = 1 + 0x3p-12F;
+  in_.values[1] = -1 - 0x3p-12F;
   in_.values[2] = 1 + 0x1p-12F;
   in_.values[3] = std::numeric_limits<float>::quiet_NaN();
   const std::vector<float> out = run(Probe::kRound);

@@ -42,6 +42,15 @@ class EmulatedAlgorithms final : public SparseAlgorithms {
   NodeOrder community_order(const Csr& adjacency) const override {
     return on_device()->community_order(adjacency);
   }
+  std::vector<std::int32_t> count_near_entries(const Csr& matrix,
+                                               const Segments& segments) const override {
+    return on_device()->count_near_entries(matrix, segments);
+  }
+  Array<StepPart> window_steps(const Csr& matrix, const Segments& segments,
+                               std::span<const WindowPass> passes,
+                               std::int64_t count) const override {
+    return on_device()->window_steps(matrix, segments, passes, count);
+  }
 
  private:
   /// The memory is open for as long as the result lives, which is to the end of the statement.

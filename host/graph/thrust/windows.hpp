@@ -90,11 +90,11 @@ inline Array<StepPart> write_steps(Memory& memory, const Csr& matrix, const Segm
   const Array<ColumnPlace> place_array(memory, segments.column_places);
   const Array<WindowPass> pass_array(memory, pass_list);
   Array<StepPart> result(memory, count * kBundleRows);
-  memory.zero(result.data(), result.size() * sizeof(StepPart));
   const Segment* list = segment_array.data();
   const ColumnPlace* places = place_array.data();
   const WindowPass* passes = pass_array.data();
   StepPart* steps = result.data();
+  for_each_index(memory, result.size(), [=] GCN_HOST_DEVICE(std::int64_t part) { steps[part] = {}; });
   const Entries from(matrix);
   for_each_index(memory, segment_array.size(), [=] GCN_HOST_DEVICE(std::int64_t index) {
     const Segment segment = list[index];

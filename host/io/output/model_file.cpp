@@ -100,12 +100,29 @@ std::vector<Epoch> read_history(SafetensorsReader& file) {
   return history;
 }
 
+/// Negative if the text is none.
+int whole_number(const std::string& text) {
+  int number = -1;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
 int read_best_epoch(const Metadata& metadata, std::int64_t epochs) {
-  const std::string& text = metadata_entry(metadata, "best_epoch");
-  int epoch = -1;
-  std::from_chars(text.data(), text.data() + text.size(), epoch);
+  const int epoch = whole_number(metadata_entry(metadata, "best_epoch"));
   if (epoch < 0 || epoch >= epochs) throw InputError("its best epoch is not in its history");
   return epoch;
+}
+
+std::string tuning_key(const TuningChoice& choice) { return fmt::format("tuning.{}", choice.name); }
+
+/// A choice that the file does not know keeps its default.
+Tuning read_tuning(const Metadata& metadata) {
+  Tuning tuning;
+  for (const TuningChoice& choice : tuning_choices()) {
+    if (const auto entry = metadata.find(tuning_key(choice)); entry != metadata.end())
+      tuning.*choice.value = whole_number(entry->second);
+  }
+  return tuning;
 }
 
 bool same_shape(const Layer& one, const Layer& other) {
@@ -161,6 +178,8 @@ void save_checkpoint(const std::filesystem::path& path, const Checkpoint& checkp
     metadata["job_data"] = output::fingerprint(job.data);
     metadata["job_options"] = output::options_to_json(job.options);
     metadata["job_precision"] = name_of(job.precision);
+    for (const TuningChoice& choice : tuning_choices())
+      metadata[tuning_key(choice)] = std::to_string(checkpoint.tuning.*choice.value);
 
     std::vector<TensorView> tensors;
     add_layers(tensors, kWeights, checkpoint.model.layers);
@@ -189,6 +208,7 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const Job& job) {
     }
     checkpoint.history = read_history(file);
     checkpoint.best_epoch = read_best_epoch(file.metadata(), std::ssize(checkpoint.history));
+    checkpoint.tuning = read_tuning(file.metadata());
     return checkpoint;
   });
 }

@@ -76,6 +76,7 @@ T load_global(const T* address) {
 template <class T>
 void store_global(T* address, const T& value) {
   simt::require_alignment(address, sizeof(T));
+  simt::require_device_memory(address);
   *address = value;
 }
 

@@ -1,0 +1,117 @@
+// The GPU's kernels for large problems. A Tuning brings them down to sizes that the oracle can do.
+#include "gcn/operations.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/oracle_check.hpp"
+
+namespace gcn::test {
+namespace {
+
+class LargeKernelsOn : public OnDevice {
+ protected:
+  static Device tuned(const Tuning& tuning, Precision precision = Precision::kFp32) {
+    return device_with([&](DeviceOptions& options) {
+      options.tuning = tuning;
+      options.precision = precision;
+    });
+  }
+  static bool is_turing() { return GetParam().name.starts_with("sm75"); }
+
+  /// Also checks that the step has a stage whose description holds `stage`.
+  static void expect_step(const Device& device, const Dataset& data, const Options& options,
+                          std::string_view stage) {
+    constexpr std::array kTolerances = {1e-5, 2e-3, 3e-2};
+    EXPECT_THAT(Trainer::estimate(data, options, device).stages,
+                ::testing::Contains(::testing::HasSubstr(stage)));
+    expect_first_step(device, data, options,
+                      kTolerances.at(static_cast<std::size_t>(device.options().precision)));
+  }
+
+  /// Its matrices of `width` floats do not fit the cache, so the planner finds its communities.
+  GraphShape communities(int width, int size) const {
+    const int nodes = nodes_past_the_cache(width);
+    return {.nodes = nodes, .edges = 8 * nodes, .hub = std::min(nodes - 2, 2000), .communities = nodes / size};
+  }
+};
+
+/// ReLU's gradient jumps where rounding changes a sign, which would hide a small error.
+Options smooth(std::vector<std::int64_t> hidden, Activation activation = Activation::kIdentity) {
+  Options options = with_hidden(std::move(hidden), 0);
+  options.model.activation = activation;
+  return options;
+}
+
+Dataset dense_problem(const GraphShape& graph, int features, int classes = 3) {
+  return random_problem(
+      {graph, FeatureForm::kDense, features, classes, TargetKind::kClass, graph.nodes - 25});
+}
+
+constexpr Tuning kStreams{.fused_columns = 64, .streamed_rows = 1, .large_gradient_rows = 1};
+
+TEST_P(LargeKernelsOn, StreamProductsInEveryPrecision) {
+  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
+  const Dataset data = dense_problem({.nodes = 45, .edges = 90}, 70, 5);
+  expect_step(tuned(kStreams), data, with_hidden({132, 140}, 0), "stream 132 x 140, epilogue");
+  for (const Precision precision : {Precision::kTf32, Precision::kBf16})
+    expect_step(tuned(kStreams, precision), data, smooth({132, 140}), "stream 140 x 132");
+}
+
+TEST_P(LargeKernelsOn, StreamMoreRowsThanAllWarpsHold) {
+  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
+  const int nodes = is_emulated() ? 900 : 40'000;
+  expect_step(tuned(kStreams), dense_problem({.nodes = nodes, .edges = nodes}, 9),
+              smooth({6}, Activation::kTanh), "stream 9 x 6");
+}
+
+TEST_P(LargeKernelsOn, StreamPastWeightsThatTakeTurnsOnChip) {
+  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
+  expect_step(tuned(kStreams), dense_problem({.nodes = 40, .edges = 40}, 1000), smooth({8}),
+              "stream 1000 x 8");
+}
+
+TEST_P(LargeKernelsOn, GatherThroughOneWindowOrSeveral) {
+  GraphShape graph = communities(80, 40);
+  expect_step(tuned({.window_rows = 100, .window_items = 1}), dense_problem(graph, 4, 26),
+              smooth({80, 80}), "gather 26 in windows");
+  graph.weighted = true;
+  expect_step(tuned({.window_rows = 15, .window_entries = 1, .window_cache = 0}),
+              dense_problem(graph, 4), smooth({80, 80}, Activation::kTanh), "gather 80 in windows");
+}
+
+TEST_P(LargeKernelsOn, GatherBf16ThroughWindows) {
+  for (const bool weighted : {false, true}) {
+    GraphShape graph = communities(50, 40);
+    graph.weighted = weighted;
+    expect_step(tuned({.window_rows = 24, .window_entries = 1}, Precision::kBf16),
+                dense_problem(graph, 4), smooth({100, 100}), "gather 100 in windows");
+  }
+}
+
+TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
+  const Device device = tuned({.window_rows = 24, .window_entries = 1});
+  const Graph graph = random_graph(communities(64, 40));
+  const GraphOptions directed{.directed = true};
+  const oracle::Weights adjacency = oracle::adjacency(graph, directed);
+  for (const int width : {64, 67}) {
+    const Spmm spmm(graph, width, {directed}, device);
+    const DeviceMatrix x(device, random_matrix(graph.nodes, width, 1));
+    const DeviceMatrix y(device, random_matrix(graph.nodes, width, 2));
+    for (const bool backward : {false, true}) {
+      backward ? spmm.backward({x.data()}, {y.data()}) : spmm.forward({x.data()}, {y.data()});
+      const oracle::Table expected = oracle::aggregate(adjacency, oracle::Table(x.to_host()), backward);
+      EXPECT_LT(oracle::relative_error(y.to_host().values, expected.values), 1e-5);
+    }
+  }
+}
+
+std::vector<NamedDevice> graph_schedules() {
+  std::vector<NamedDevice> devices = all_devices();
+  std::erase_if(devices, [](const NamedDevice& device) {
+    return device.options.schedule != Schedule::kGraph;
+  });
+  return devices;
+}
+
+GCN_ON_DEVICES(LargeKernelsOn, graph_schedules());
+
+}  // namespace
+}  // namespace gcn::test
