@@ -54,8 +54,22 @@ struct RowFacts {
   float output_scales[kTileRows];
 };
 
-/// RowFacts, the tile, then two panels of weights. The gather's carries, a quad per thread, lie in
-/// the second panel, or alone if there is no product.
+/// A lane has so many gathered rows in flight.
+inline constexpr int kGatherBatch = 8;
+inline constexpr int kStagedBatches = 128;
+
+struct alignas(16) StagedBatch {
+  std::int32_t rows[kGatherBatch];
+  float factors[kGatherBatch];
+};
+
+struct GatherSpace {
+  Quad carries[kThreads];
+  StagedBatch batches[kStagedBatches];
+};
+
+/// RowFacts, the tile, then two panels of weights. The GatherSpace starts with the second panel, or
+/// lies alone if there is no product.
 struct FusedLayout {
   int pitch = 0;
   int panel_floats = 0;
@@ -71,8 +85,8 @@ struct FusedLayout {
     return {greater(source, stage.block_columns), columns};
   }
   GCN_SHARED_CODE constexpr int bytes() const {
-    const int floats = kTileRows * pitch + panel_floats + greater(panel_floats, kThreads * kQuad);
-    return static_cast<int>(sizeof(RowFacts) + floats * sizeof(float));
+    return static_cast<int>(sizeof(RowFacts) + (kTileRows * pitch + panel_floats) * sizeof(float) +
+                            greater(panel_floats * sizeof(float), sizeof(GatherSpace)));
   }
 };
 

@@ -92,9 +92,10 @@ class QuadEpilogue {
     const Blend& blend = epilogue_.blend;
     const auto add = [&](const View& view, float sign) {
       if (!view) return;
+      Quad terms[kCount];
+      load_quads<false>(view, batch.places, column_, terms);
       GCN_UNROLL
-      for (int i = 0; i < kCount; ++i)
-        add_scaled(batch.quads[i], load_planned_quad(view, greater(batch.places[i], 0), column_), sign);
+      for (int i = 0; i < kCount; ++i) add_scaled(batch.quads[i], terms[i], sign);
     };
     GCN_UNROLL
     for (Quad& quad : batch.quads) quad = scaled(quad, blend.own);

@@ -75,10 +75,10 @@ class FusedItem {
     for (int first = 0; first < width; first += kColumns) {
       const Columns columns =
           multiplies() ? Columns{first, lesser(kColumns, width - first)} : output_;
-      const BlockGather sums(entries_, columns.count, facts().ends, tile(), layout_.pitch, panel(1));
-      sync_block();
+      const BlockGather sums(entries_, columns.count, facts().ends, tile(), layout_.pitch, *reinterpret_cast<GatherSpace*>(panel(1)));
+      if (first > 0) sync_block();
       if (stage_.gather) {
-        sums.run(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source, columns.first,
+        sums.run<true>(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source, columns.first,
                  context_.step);
         // It is zero already. Saying so frees its registers for the gather.
         product = {};

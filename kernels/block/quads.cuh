@@ -69,13 +69,29 @@ GCN_DEVICE Quad load_quad(const View& view, int row, int column) {
   return load_global(QuadColumn<Quad>(view, column).at(row));
 }
 
-/// From a matrix of the plan's own, in either precision.
-GCN_DEVICE Quad load_planned_quad(const View& view, int row, int column) {
-  if (view.storage == Storage::kFp32) return load_global(QuadColumn<Quad>(view, column).at(row));
-  return widen(load_global(QuadColumn<Bf16Quad>(view, column).at(row)));
-}
-
 inline constexpr int kNoRow = -1;
+
+/// Loads one column's quads of several rows, all in flight together. kNoRow gives zeros.
+template <bool kMayBeRagged, int kCount>
+GCN_DEVICE void load_quads(const View& view, const int (&rows)[kCount], int column,
+                           Quad (&quads)[kCount]) {
+  const auto load_each = [&](const auto& load) {
+    decltype(load(0)) loaded[kCount] = {};
+    GCN_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      if (rows[i] != kNoRow) loaded[i] = load(rows[i]);
+    }
+    GCN_UNROLL
+    for (int i = 0; i < kCount; ++i) quads[i] = as_floats(loaded[i]);
+  };
+  if (view.storage == Storage::kBf16) {
+    load_each([from = QuadColumn<Bf16Quad>(view, column)](int row) { return load_global(from.at(row)); });
+  } else if (!kMayBeRagged || view.whole_quads) {
+    load_each([from = QuadColumn<Quad>(view, column)](int row) { return load_global(from.at(row)); });
+  } else {
+    load_each([&](int row) { return load_ragged_quad(view, row, column); });
+  }
+}
 
 /// Stores one column's quads of several rows, any of which may be kNoRow.
 template <bool kMayBeRagged = true, int kCount>
