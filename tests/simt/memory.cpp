@@ -1,6 +1,5 @@
 #include "tests/simt/memory.hpp"
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -11,6 +10,13 @@
 #include "kernels/stage/portable.hpp"
 #include "tests/simt/scheduler.hpp"
 #include "tests/simt/streams.hpp"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(address, bytes)
+#endif
 
 namespace gcn::simt {
 namespace {
