@@ -26,7 +26,7 @@ jq --raw-output '.[].file' build-lint/ours/compile_commands.json |
 # What only nvcc compiles: the real instruction wrappers, and Thrust's CUDA system.
 toolkit=$(sed -n 's|^CMAKE_CUDA_COMPILER:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' build-lint/CMakeCache.txt)
 if [[ -n $toolkit ]]; then
-  clang-tidy-22 --quiet tests/kernels/probes.cu host/graph/thrust/algorithms.cu -- \
+  clang-tidy-22 --quiet tests/kernels/probes.cu host/cuda/probe_kernel.cu host/graph/thrust/algorithms.cu -- \
     -x cuda --cuda-host-only --cuda-path="$toolkit" -Wno-unknown-cuda-version -std=c++20 \
     -D_CG_CLUSTER_INTRINSICS_AVAILABLE -I"$PWD" -I"$PWD/include" -isystem "$toolkit/include/cccl"
 fi

@@ -63,12 +63,15 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      - name: Install the peers
+        run: |
+          python3 -m venv "$RUNNER_TEMP/peers"
+          "$RUNNER_TEMP/peers/bin/pip" install --quiet --requirement tests/python/requirements.txt
+          echo "GCN_PYTHON=$RUNNER_TEMP/peers/bin/python" >>"$GITHUB_ENV"
       - name: Build for this GPU
         env:
           GCN_DATA_DIR: ${{ vars.GCN_DATA_DIR }}
-        run: |
-          architecture=$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader)
-          scripts/stage_gpu_check.sh "${architecture/./}"
+        run: scripts/stage_gpu_check.sh
       - name: Fetch the figures of main on this runner
         if: ${{ !inputs.accept }}
         uses: actions/cache/restore@v4

@@ -90,6 +90,12 @@ def enter_stage(needs_gpu: bool) -> None:
     )
 
 
+def interrupt(*_: object) -> None:
+    # A second signal must not break off the saving of the table.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit("error: the check was interrupted")
+
+
 def main() -> None:
     arguments = parse_arguments()
     checks = chosen_checks(arguments)
@@ -103,7 +109,7 @@ def main() -> None:
     for folder in (arguments.logs, arguments.results):
         folder.mkdir(parents=True, exist_ok=True)
     enter_stage(needs_gpu=not arguments.rehearse)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("error: the check was interrupted"))
+    signal.signal(signal.SIGTERM, interrupt)
     report = Report([check.name for check in checks], arguments.logs, arguments.results)
     rows = run_checks(checks, arguments.logs, arguments.cores, arguments.deadline)
     try:
