@@ -32,9 +32,17 @@ void gradient_kernel(const GCN_GRID_CONSTANT Arguments<WeightGradientStage> argu
   if ((kIsLarge && !has_tf32()) || !make_context(arguments.how, context)) return;
   context.allows_tf32 = kMath != Math::kSplit;
   using Stored = std::conditional_t<kMath == Math::kBf16, Bf16Quad, Quad>;
-  WeightGradientItem<kIsLarge ? kLargeGradient : kSmallGradient, Stored>(arguments.work,
+  WeightGradientItem<kIsLarge ? kLargeGradient : kSmallGradient, Stored, Takes::kItsOwnForm>(arguments.work,
                                                                          block_index(), context)
       .run();
+}
+
+/// For matrices that differ in precision, or are not whole chunks.
+GCN_KERNEL(2)
+void general_gradient_kernel(const GCN_GRID_CONSTANT Arguments<WeightGradientStage> arguments) {
+  Context context;
+  if (make_context(arguments.how, context))
+    WeightGradientItem<kSmallGradient, Quad, Takes::kAny>(arguments.work, block_index(), context).run();
 }
 
 template <bool kIsLarge>
@@ -44,8 +52,8 @@ auto gradient_kernel_for(Math math) {
                              : gradient_kernel<kIsLarge, Math::kSplit>;
 }
 
-Math math_for(bool is_bf16, const StageLaunch& how) {
-  if (is_bf16) return Math::kBf16;
+Math math_for(Storage storage, const StageLaunch& how) {
+  if (storage == Storage::kBf16) return Math::kBf16;
   return how.allows_tf32 ? Math::kTf32 : Math::kSplit;
 }
 
@@ -58,6 +66,7 @@ void load_product_kernels(int shared_bytes) {
     load_kernel(gradient_kernel_for<false>(math), shared_bytes);
     load_kernel(gradient_kernel_for<true>(math), shared_bytes);
   }
+  load_kernel(general_gradient_kernel, shared_bytes);
 }
 
 void launch_streamed_product(const FusedStage& stage, const StageLaunch& how) {
@@ -75,17 +84,21 @@ void launch_streamed_product(const FusedStage& stage, const StageLaunch& how) {
                         .held_depth = depth <= room ? depth : room - room % kHeldDepthMultiple};
   layout.row_blocks = lesser(greater(1, how.processors / layout.column_blocks),
                              divide_up(stage.rows, kStreamedBlockRows));
-  const Math math = math_for(stage.source.storage == Storage::kBf16, how);
+  const Math math = math_for(stage.source.storage, how);
   launch_blocks(columns == kNarrow ? streamed_kernel_for<kNarrow>(math) : streamed_kernel_for<kMedium>(math),
                 {stage, layout}, std::int64_t{layout.column_blocks} * layout.row_blocks,
                 staging_bytes(columns) + layout.held_depth * columns * weight_bytes, how);
 }
 
 void launch_weight_gradient(const WeightGradientStage& stage, const StageLaunch& how) {
-  const auto is_bf16 = [](const View& view) {
-    return !view || (view.storage == Storage::kBf16 && has_whole_chunks(view));
-  };
-  const Math math = math_for(is_bf16(stage.left) && is_bf16(stage.right), how);
+  const Storage storage = stage.right.storage;
+  if (!has_whole_chunks(stage.right) ||
+      (stage.left && (stage.left.storage != storage || !has_whole_chunks(stage.left)))) {
+    WeightGradientStage small = stage;
+    small.block_columns = lesser(stage.block_columns, kSmallGradient.columns);
+    return launch_blocks(general_gradient_kernel, small, small.items(), gradient_bytes(kSmallGradient), how);
+  }
+  const Math math = math_for(storage, how);
   const bool is_large = stage.block_columns > kSmallGradient.columns;
   launch_blocks(is_large ? gradient_kernel_for<true>(math) : gradient_kernel_for<false>(math), stage,
                 stage.items(), gradient_bytes(is_large ? kLargeGradient : kSmallGradient), how);

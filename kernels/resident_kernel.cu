@@ -26,6 +26,7 @@ class OnChip {
       return values;
     std::byte* copy = next_;
     const auto* from = reinterpret_cast<const std::uint32_t*>(values);
+    GCN_NO_UNROLL
     for (int word = thread_index(); word < bytes / 4; word += kThreads) {
       copy_async(reinterpret_cast<std::uint32_t*>(copy) + word, from + word);
     }
@@ -41,6 +42,7 @@ class OnChip {
 
 /// Points tasks that are on chip at copies of their entries.
 GCN_DEVICE void hold_entries(OnChip& chip, Task* tasks, int count) {
+  GCN_NO_UNROLL
   for (int i = 0; i < count; ++i) {
     TileEntries entries = tasks[i].entries;
     if (entries.indices == nullptr) continue;
@@ -56,31 +58,38 @@ GCN_DEVICE void hold_entries(OnChip& chip, Task* tasks, int count) {
 }
 
 template <class Kind>
-GCN_DEVICE_CALL void run_apart(const Kind& stage, int item, Context context) {
-  run_item(stage, item, context);
-}
+constexpr bool kIsRowStage = requires(Kind stage) { stage.work; };
 
-/// Tries the kinds of stage from kKind on.
-template <int kKind = 0>
-GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context& context) {
-  using Kind = std::variant_alternative_t<kKind, Stage>;
-  if constexpr (kKind + 1 < std::variant_size_v<Stage>) {
-    if (slot.kind != kKind) return run_task<kKind + 1>(slot, task, context);
-  }
-  const Kind& stage = *reinterpret_cast<const Kind*>(slot.bytes);
+// Inlined, the kinds would compete for registers with what the compiler moves out of the loops.
+template <bool kIsGeneral, class Kind>
+GCN_DEVICE_CALL void run_kind(const Kind& stage, const Task& task, Step step, bool allows_tf32) {
+  const Context context{step, allows_tf32, shared_memory()};
   if constexpr (std::is_same_v<Kind, FusedStage>) {
-    const TileEntries entries =
-        stage.gather.changes ? TileEntries::of(stage.gather, task.entries.tile) : task.entries;
-    FusedItem<kResidentColumns, 1>(stage, entries, task.item, context).run();
+    const TileEntries entries = kIsGeneral && stage.gather.changes
+                                    ? TileEntries::of(stage.gather, task.entries.tile)
+                                    : task.entries;
+    FusedItem<kResidentColumns, kIsGeneral, 1>(stage, entries, task.item, context).run();
   } else if constexpr (std::is_same_v<Kind, WeightGradientStage>) {
-    WeightGradientItem<kSmallGradient, Quad>(stage, task.item, context).run();
-  } else if constexpr (requires { stage.work; }) {
-    run_apart(stage, task.item, context);
+    WeightGradientItem<kSmallGradient, Quad, Takes::kWholeQuads>(stage, task.item, context).run();
   } else {
     run_item(stage, task.item, context);
   }
 }
 
+/// Tries the kinds of stage from kKind on.
+template <bool kIsGeneral, int kKind = 0>
+GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context& context) {
+  using Kind = std::variant_alternative_t<kKind, Stage>;
+  if constexpr (kKind + 1 < std::variant_size_v<Stage>) {
+    if (slot.kind != kKind) return run_task<kIsGeneral, kKind + 1>(slot, task, context);
+  }
+  if constexpr (kIsGeneral || !kIsRowStage<Kind>) {
+    run_kind<kIsGeneral>(*reinterpret_cast<const Kind*>(slot.bytes), task, context.step,
+                         context.allows_tf32);
+  }
+}
+
+template <bool kIsGeneral>
 GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
   const int index = block_index() / job.team_size;
   const ResidentModel model = job.models[index];
@@ -106,7 +115,7 @@ GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
       for (bool is_first = true; next < task_count && tasks[next].phase == phase; ++next) {
         if (!is_first) sync_block();
         is_first = false;
-        run_task(stages[tasks[next].stage], tasks[next], context);
+        run_task<kIsGeneral>(stages[tasks[next].stage], tasks[next], context);
       }
       team.sync();
       if (phase == model.control_phase) runs = state.status == Status::kRunning;
@@ -118,15 +127,22 @@ GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
 
 }  // namespace
 
+bool needs_general_kernel(const Stage& stage) {
+  if (const auto* fused = std::get_if<FusedStage>(&stage)) return !is_common(*fused) || fused->gather.changes;
+  return std::visit([]<class Kind>(const Kind&) { return kIsRowStage<Kind>; }, stage);
+}
+
 int load_resident_kernel(int shared_bytes) {
-  load_kernel(resident_kernel, shared_bytes);
-  return blocks_per_processor(resident_kernel, shared_bytes);
+  load_kernel(resident_kernel<false>, shared_bytes);
+  load_kernel(resident_kernel<true>, shared_bytes);
+  return lesser(blocks_per_processor(resident_kernel<false>, shared_bytes),
+                blocks_per_processor(resident_kernel<true>, shared_bytes));
 }
 
 bool launch_resident(const ResidentJob& job, Stream stream) {
   return launch(
       {std::int64_t{job.model_count} * job.team_size, job.shared_bytes, stream, job.team_size > 1},
-      resident_kernel, job);
+      job.is_general ? resident_kernel<true> : resident_kernel<false>, job);
 }
 
 }  // namespace gcn::kernels

@@ -56,7 +56,11 @@ struct ResidentJob {
   int rounds = 0;
   int shared_bytes = 0;  ///< What stages do not need holds the tables and the matrices' entries.
   bool allows_tf32 = false;
+  bool is_general = false;  ///< Some stage `needs_general_kernel`.
 };
+
+/// The other kernel leaves out row stages and all that is not `is_common`, and so is much smaller.
+bool needs_general_kernel(const Stage& stage);
 
 /// Once per device. Returns how many blocks fit a processor.
 int load_resident_kernel(int shared_bytes);

@@ -81,8 +81,7 @@ struct FusedLayout {
 
   GCN_SHARED_CODE static FusedLayout of(const FusedStage& stage, int columns) {
     if (!stage.weights) return {stage.block_columns, 0};
-    const int source = stage.gather ? stage.source.width : lesser(stage.source.width, columns);
-    return {greater(source, stage.block_columns), columns};
+    return {greater(lesser(stage.source.width, columns), stage.block_columns), columns};
   }
   GCN_SHARED_CODE constexpr int bytes() const {
     return static_cast<int>(sizeof(RowFacts) + (kTileRows * pitch + panel_floats) * sizeof(float) +

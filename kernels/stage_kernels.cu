@@ -15,10 +15,10 @@ GCN_KERNEL(3) void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> argument
   if (make_context(arguments.how, context)) run_item(arguments.work, block_index(), context);
 }
 
-// Two blocks leave a thread 128 registers, which the wider product needs. The rest gain more from
-// a third block's loads in flight.
-template <int kColumns>
-GCN_KERNEL(kColumns > kNarrow ? 2 : 3)
+// Two blocks leave a thread 128 registers, which a product needs. A gather alone gains more from a
+// third block's loads in flight.
+template <int kColumns, bool kIsGeneral>
+GCN_KERNEL(kColumns > kNarrow || kIsGeneral ? 2 : 3)
 void tile_kernel(const GCN_GRID_CONSTANT Arguments<FusedStage> arguments) {
   const FusedStage& stage = arguments.work;
   Context context;
@@ -26,7 +26,7 @@ void tile_kernel(const GCN_GRID_CONSTANT Arguments<FusedStage> arguments) {
   // All tiles of one block of columns come before those of the next, so that the blocks running at
   // any moment gather from one slice of the source.
   const TileEntries entries = TileEntries::of(stage.gather, stage.tile(block_index() % stage.tiles));
-  FusedItem<kColumns, 2>(stage, entries, block_index() / stage.tiles, context).run();
+  FusedItem<kColumns, kIsGeneral, kIsGeneral ? 1 : 2>(stage, entries, block_index() / stage.tiles, context).run();
 }
 
 GCN_KERNEL(1) void next_round_kernel(RunState* state) {
@@ -47,17 +47,18 @@ GCN_KERNEL(4) void drop_entries_kernel(const GCN_GRID_CONSTANT Arguments<DropEnt
       features.values[entry] * Dropout(context.step, 0).factor(features.keys[entry]);
 }
 
+template <bool kIsGeneral>
 auto tile_kernel_for(int columns) {
-  if (columns == 0) return tile_kernel<0>;
-  return columns == kNarrow ? tile_kernel<kNarrow> : tile_kernel<kMedium>;
+  if (columns == 0) return tile_kernel<0, kIsGeneral>;
+  return columns == kNarrow ? tile_kernel<kNarrow, kIsGeneral> : tile_kernel<kMedium, kIsGeneral>;
 }
 
 void launch_kind(const FusedStage& stage, const StageLaunch& how) {
   if (stage.gather.windows) return launch_window_gather(stage, how);
   // A caller's matrices show their alignment only now.
-  if (stage.streams && has_whole_chunks(stage.source) && stage.weights.whole_quads && stage.output.whole_quads) return launch_streamed_product(stage, how);
-  const int columns = stage.weights ? product_columns(greater(stage.block_columns, stage.gather ? stage.source.width : 0)) : 0;
-  launch_blocks(tile_kernel_for(columns), stage, stage.items(),
+  if (stage.streams && is_common(stage) && has_whole_chunks(stage.source)) return launch_streamed_product(stage, how);
+  const int columns = stage.weights ? product_columns(greater(stage.block_columns, stage.gather || stage.before ? stage.source.width : 0)) : 0;
+  launch_blocks(is_common(stage) ? tile_kernel_for<false>(columns) : tile_kernel_for<true>(columns), stage, stage.items(),
                 only_scores(stage) ? 0 : FusedLayout::of(stage, columns).bytes(), how);
 }
 
@@ -78,7 +79,10 @@ void load_small_kernels(const std::variant<FusedStage, WeightGradientStage, Kind
 }  // namespace
 
 void load_stage_kernels(int shared_bytes) {
-  for (const int columns : {0, kNarrow, kMedium}) load_kernel(tile_kernel_for(columns), shared_bytes);
+  for (const int columns : {0, kNarrow, kMedium}) {
+ load_kernel(tile_kernel_for<false>(columns), shared_bytes);
+ load_kernel(tile_kernel_for<true>(columns), shared_bytes);
+}
   load_small_kernels(static_cast<const Stage*>(nullptr));
   load_product_kernels(shared_bytes);
   load_window_kernels(shared_bytes);

@@ -140,6 +140,7 @@ class ResidentLoop final : public TrainingLoop {
     std::vector<kernels::StageSlot> slots;
     for (const BoundProgram& model : models) {
       for (const Stage& stage : model.program.stages) slots.emplace_back(stage);
+      job_.is_general |= std::ranges::any_of(model.program.stages, kernels::needs_general_kernel);
     }
     const kernels::StageSlot* next_slot = place(slots);
     const auto shared = place_tasks(models);

@@ -79,11 +79,11 @@ void Chain::apply(const Epilogue& epilogue) {
 
 View Chain::multiply(const View& weights, bool keep) {
   const Target& target = builder_.target();
-  // Rows read straight from memory can pass through the chip in pieces; gathered ones cannot.
+  // Only rows read straight from memory can pass through the chip in pieces.
   // Several blocks of output columns would each repeat the work before the product.
   const bool fuses = target.fuses() && !pending_.weights && !pending_.loss && !is_sliced_ &&
                      weights.width <= target.tile_columns &&
-                     (!matrix_ || width() <= target.tile_columns);
+                     width() <= target.tile_columns;
   if (!fuses) stored();
 
   View operand = pending_.source;
@@ -142,11 +142,11 @@ void Chain::store_in(const View& output) {
 void Chain::discard_gradient() { store_in({}); }
 
 void Chain::update(const Adam& adam) {
-  if (builder_.target().fuses()) {
+  if (builder_.target().fuses() && !pending_.weights) {
     pending_.adam = adam;
     return discard_gradient();
   }
-  const View gradient = stored();
+  const View gradient = stored_as_floats();
   then(ReduceStage{rows(), 1, builder_.target().reduce_item_quads, gradient, {}, adam});
 }
 

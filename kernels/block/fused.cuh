@@ -2,8 +2,9 @@
 //
 // The tile lies in shared memory, as FusedLayout says, from the gather to the store. Weights stream
 // past it in panels, two at a time, and the product stays in registers until it replaces the tile.
-// Rows that are not gathered pass through the tile kColumns at a time, so they may have any width.
-// Preconditions: a gathered source that is multiplied fits the tile; `block_columns <= kColumns`.
+// Rows that need no work first pass through the tile kColumns at a time, so they may have any width.
+// Preconditions: any other source that is multiplied fits the tile; `block_columns <= kColumns`; Adam
+// follows no product.
 #pragma once
 
 #include "kernels/block/context.hpp"
@@ -16,8 +17,8 @@
 namespace gcn::kernels {
 
 /// kColumns is the product's shape, or 0 to leave the code for products out. A thread finishes
-/// kBatchRows rows at a time.
-template <int kColumns, int kBatchRows>
+/// kBatchRows rows at a time. Without kIsGeneral the stage must be `is_common`.
+template <int kColumns, bool kIsGeneral, int kBatchRows>
 class FusedItem {
  public:
   GCN_DEVICE FusedItem(const FusedStage& stage, const TileEntries& entries, int column_block,
@@ -47,6 +48,7 @@ class FusedItem {
     int count;
   };
 
+  static constexpr Takes kTakes = kIsGeneral ? Takes::kAny : Takes::kWholeQuads;
   /// The warps stand four down and two across.
   static constexpr int kWarpRows = kTileRows / 4;
   static constexpr int kWarpColumns = greater(kColumns, kNarrow) / 2;
@@ -70,30 +72,33 @@ class FusedItem {
       if (multiplies()) start_weight_panel(0);
     }
     const int width = stage_.source.width;
+    const auto columns_from = [&](int first) {
+      return multiplies() ? Columns{first, lesser(kColumns, width - first)} : output_;
+    };
+    const Columns first_columns = columns_from(0);
+    const BlockGather sums(entries_, first_columns.count, facts().ends, tile(), layout_.pitch,
+                           *reinterpret_cast<GatherSpace*>(panel(1)));
+    if (stage_.gather) {
+      sums.run<kIsGeneral>(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source,
+                           first_columns.first, context_.step);
+    } else {
+      start_source(first_columns);
+    }
+    if (!multiplies() || stage_.gather || stage_.before) {
+      finish<false>(first_columns, [&](int row, const Quad& held) {
+        return stage_.gather ? scaled(sums.sum_of(row), facts().row_scales[row]) : held;
+      });
+    }
+    if (!multiplies()) return;
+
     Product product;
     GCN_NO_UNROLL
-    for (int first = 0; first < width; first += kColumns) {
-      const Columns columns =
-          multiplies() ? Columns{first, lesser(kColumns, width - first)} : output_;
-      const BlockGather sums(entries_, columns.count, facts().ends, tile(), layout_.pitch, *reinterpret_cast<GatherSpace*>(panel(1)));
-      if (first > 0) sync_block();
-      if (stage_.gather) {
-        sums.run<true>(entries_.tile.is_hub ? stage_.gather.hub_pieces : stage_.source, columns.first,
-                 context_.step);
-        // It is zero already. Saying so frees its registers for the gather.
-        product = {};
-      } else {
-        start_panel<kTileRows, kColumns == 0 ? kMedium : kColumns>(
-            stage_.source, {first_row_, columns.first, rows_, columns.count}, &quad_at(tile()),
-            layout_.pitch / kQuad);
+    for (int first = 0; kColumns > 0 && first < width; first += kColumns) {
+      if (first > 0) {
+        sync_block();
+        start_source(columns_from(first));
       }
-      if (!multiplies() || stage_.gather || stage_.before) {
-        finish(stage_.before, width, columns, !multiplies(), [&](int row, const Quad& held) {
-          return stage_.gather ? scaled(sums.sum_of(row), facts().row_scales[row]) : held;
-        });
-      }
-      if (!multiplies()) return;
-      if constexpr (kColumns > 0) multiply(product, columns);
+      if constexpr (kColumns > 0) multiply(product, columns_from(first));
     }
     sync_block();
     GCN_UNROLL
@@ -103,7 +108,7 @@ class FusedItem {
         if (warp_column() + column < output_.count) quad_at(row + column) = quad;
       });
     }
-    finish(stage_.after, stage_.width(), output_, true, [](int, const Quad& held) { return held; });
+    finish<true>(output_, [](int, const Quad& held) { return held; });
   }
 
   /// Starts copying each row's node and scales to shared memory. Row ends are written at once.
@@ -123,10 +128,16 @@ class FusedItem {
     if (stage_.gather) facts().ends[row] = entries_.row_start(row + 1);
   }
 
+  GCN_DEVICE void start_source(Columns columns) const {
+    start_panel<kTileRows, kColumns == 0 ? kMedium : kColumns, kTakes>(
+        stage_.source, {first_row_, columns.first, rows_, columns.count}, &quad_at(tile()),
+        layout_.pitch / kQuad);
+  }
+
   GCN_DEVICE void start_weight_panel(int depth) const {
     constexpr int kDepth = weight_panel_depth(kColumns);
     if (depth >= stage_.source.width) return;
-    start_panel<kDepth, kColumns>(stage_.weights,
+    start_panel<kDepth, kColumns, kIsGeneral ? Takes::kAny : Takes::kItsOwnForm>(stage_.weights,
                                   {depth, output_.first, stage_.source.width - depth, output_.count},
                                   panel(depth / kDepth), panel_pitch(kColumns));
   }
@@ -160,12 +171,14 @@ class FusedItem {
 
   /// Waits until the block has filled the tile, applies an epilogue to `value_of(row, quad in the
   /// tile)`, and sends the results on.
-  template <class ValueOf>
-  GCN_DEVICE void finish(const Epilogue& which, int width, Columns columns, bool is_last,
-                         const ValueOf& value_of) const {
+  template <bool kIsAfter, class ValueOf>
+  GCN_DEVICE void finish(Columns columns, const ValueOf& value_of) const {
+    const Epilogue& which = kIsAfter ? stage_.after : stage_.before;
+    const int width = kIsAfter ? stage_.weights.width : stage_.source.width;
+    const bool is_last = kIsAfter || !multiplies();
     const RowGroups groups(columns.count);
     const int column = columns.first + groups.column();
-    const QuadEpilogue epilogue(which, Dropout(context_.step, which.dropout_layer), width, column);
+    const QuadEpilogue<kIsGeneral> epilogue(which, Dropout(context_.step, which.dropout_layer), width, column);
     wait_for_copies();
     sync_block();
     GCN_NO_UNROLL
@@ -190,7 +203,7 @@ class FusedItem {
 
       if (!is_last || stage_.loss) {
         each_row([&](int i, int, Quad& held) { held = batch.quads[i]; });
-      } else if (stage_.adam) {
+      } else if (!kIsAfter && stage_.adam) {
         each_row([&](int i, int, const Quad&) {
           apply_adam(stage_.adam, batch.places[i], column, batch.quads[i]);
         });
@@ -200,7 +213,7 @@ class FusedItem {
         });
       }
       const View& target = is_last ? stage_.output : stage_.kept;
-      if (target && !(is_last && stage_.loss)) store_quads(target, batch.places, column, batch.quads);
+      if (target && !(is_last && stage_.loss)) store_quads<kIsGeneral>(target, batch.places, column, batch.quads);
     }
   }
 
@@ -209,7 +222,7 @@ class FusedItem {
     if (warp_index() * (kWarpLanes / LaneScorer::kLanes) >= rows_) return;
     const int own = thread_index() / LaneScorer::kLanes;
     const int row = lesser(own, rows_ - 1);
-    score_row(stage_, first_row_ + row, logits + row * stride,
+    score_row<kIsGeneral>(stage_, first_row_ + row, logits + row * stride,
               LaneScorer{stage_.output, first_row_ + row, own == row});
   }
 

@@ -117,6 +117,21 @@ GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int col
   }
 }
 
+GCN_DEVICE void start_ragged_quad(const View& view, int row, int column, Quad& shared) {
+  GCN_UNROLL
+  for (int i = 0; i < kQuad; ++i) {
+    if (column + i < view.width) {
+      copy_async(&shared.at[i], view.row<float>(row) + column + i);
+    } else {
+      shared.at[i] = 0;
+    }
+  }
+}
+
+/// The matrices that a panel is compiled for: those stored as it is, those of the plan's own in
+/// either precision, or a caller's too.
+enum class Takes : std::uint8_t { kItsOwnForm, kWholeQuads, kAny };
+
 /// Part of a matrix.
 struct Rectangle {
   int first_row;
@@ -129,12 +144,13 @@ struct Rectangle {
 /// `pitch` quads apart. Rows past the rectangle become zero, and columns past it hold anything. A
 /// panel of bf16 needs such a matrix, with rows of whole 16 bytes. The whole block calls, then waits
 /// for the copies, then meets at a barrier.
-template <int kRows, int kColumns, class Stored>
+template <int kRows, int kColumns, Takes kTakes, class Stored>
 GCN_DEVICE void start_panel(const View& view, const Rectangle& part, Stored* panel, int pitch) {
   constexpr int kChunkColumns = kQuad * sizeof(Quad) / sizeof(Stored);
   constexpr int kLanes = kColumns / kChunkColumns;
   constexpr int kAtOnce = kThreads / kLanes;
   static_assert(kThreads % kLanes == 0 && kRows % kAtOnce == 0);
+  static_assert(kChunkColumns == kQuad || kTakes == Takes::kItsOwnForm);
   const int own_row = thread_index() / kLanes;
   const int own_column = thread_index() % kLanes * kChunkColumns;
   if (own_column >= part.columns) return;
@@ -148,30 +164,21 @@ GCN_DEVICE void start_panel(const View& view, const Rectangle& part, Stored* pan
       *to = {};
     }
   };
-  if (form_of(view) == (kChunkColumns > kQuad ? SourceForm::kBf16 : SourceForm::kFloats)) {
+  if (kTakes == Takes::kItsOwnForm || form_of(view) == SourceForm::kFloats) {
     const QuadColumn<Stored> from(view, column);
     GCN_UNROLL
     for (int turn = 0; turn < kRows / kAtOnce; ++turn) {
       fill(turn, [&](Quad* to, int row) { copy_async(to, reinterpret_cast<Quad*>(from.at(row))); });
     }
-    return;
-  }
-  GCN_NO_UNROLL
-  for (int turn = 0; kChunkColumns == kQuad && turn < kRows / kAtOnce; ++turn) {
-    fill(turn, [&](Quad* to, int row) {
-      if (view.whole_quads) {
-        *to = widen(load_global(QuadColumn<Bf16Quad>(view, column).at(row)));
-        return;
-      }
-      GCN_UNROLL
-      for (int i = 0; i < kQuad; ++i) {
-        if (column + i < view.width) {
-          copy_async(&to->at[i], view.row<float>(row) + column + i);
-        } else {
-          to->at[i] = 0;
-        }
-      }
-    });
+  } else if (kTakes == Takes::kWholeQuads || view.whole_quads) {
+    const QuadColumn<Bf16Quad> from(view, column);
+    GCN_UNROLL_BY(2)
+    for (int turn = 0; turn < kRows / kAtOnce; ++turn)
+      fill(turn, [&](Quad* to, int row) { *to = widen(load_global(from.at(row))); });
+  } else {
+    GCN_NO_UNROLL
+    for (int turn = 0; turn < kRows / kAtOnce; ++turn)
+      fill(turn, [&](Quad* to, int row) { start_ragged_quad(view, row, column, *to); });
   }
 }
 

@@ -32,10 +32,13 @@ GCN_DEVICE Quad sum_over_block(Quad mine, std::byte* shared) {
   return sum;
 }
 
+/// The planner gives no item more than a few thousand.
 GCN_DEVICE float sum_my_terms(const Terms& terms, bool squares) {
   float sum = 0;
-  for (std::int64_t i = thread_index(); i < terms.count; i += kThreads) {
-    sum += terms.values[i] * (squares ? terms.values[i] : 1.0F);
+  GCN_UNROLL_BY(4)
+  for (int i = thread_index(); i < static_cast<int>(terms.count); i += kThreads) {
+    const float term = load_global(&terms.values[i]);
+    sum += term * (squares ? term : 1.0F);
   }
   return sum;
 }
@@ -47,6 +50,7 @@ GCN_DEVICE void run_item(const ReduceStage& stage, int item, const Context& cont
   const std::int64_t row = quad / stage.row_quads();
   const int column = kQuad * static_cast<int>(quad - row * stage.row_quads());
   Quad sum = {};
+  GCN_UNROLL_BY(4)
   for (std::int64_t slot = thread_index() / kWarpLanes; exists && slot < stage.slots;
        slot += kWarps) {
     add_scaled(sum,

@@ -68,7 +68,7 @@ class StreamedProduct {
   static constexpr int kLoadSteps = kIsBf16 ? 2 : 1;
   static constexpr int kLoadDepth = kLoadSteps * kDepthStep;
   /// The loads in flight per row. The registers that the sums leave decide.
-  static constexpr int kRing = kColumns > kNarrow ? 2 : 4;
+  static constexpr int kRing = kColumns > kNarrow || kMath == Math::kSplit ? 2 : 4;
   static_assert(kHeldDepthMultiple % (kRing * kLoadDepth) == 0);
 
   using Product = WarpProduct<kLaneRows, kColumns>;

@@ -3,7 +3,7 @@
 //
 // Shared memory holds kGradientPairs pairs of panels, a few source rows of each matrix; the later
 // pairs arrive while the first is multiplied. The sums stay in registers to the end.
-// Preconditions: the stage's blocks fit the Shape; panels of bf16 need two such matrices.
+// Preconditions: the stage's blocks fit the Shape.
 #pragma once
 
 #include "kernels/block/context.hpp"
@@ -12,7 +12,7 @@
 
 namespace gcn::kernels {
 
-template <GradientShape kShape, class Stored>
+template <GradientShape kShape, class Stored, Takes kTakes>
 class WeightGradientItem {
  public:
   GCN_DEVICE WeightGradientItem(const WeightGradientStage& stage, int index, const Context& context)
@@ -66,9 +66,9 @@ class WeightGradientItem {
   GCN_DEVICE void start(int pair) const {
     const int first = item_.first_source_row + pair * kDepth;
     if (const int rows = item_.source_rows - pair * kDepth; rows > 0) {
-      start_panel<kDepth, kShape.rows>(stage_.left, {first, item_.first_row, rows, item_.rows},
+      start_panel<kDepth, kShape.rows, kTakes>(stage_.left, {first, item_.first_row, rows, item_.rows},
                                        left_panel(pair), kLeftPitch);
-      start_panel<kDepth, kShape.columns>(stage_.right,
+      start_panel<kDepth, kShape.columns, kTakes>(stage_.right,
                                           {first, item_.first_column, rows, item_.columns},
                                           right_panel(pair), kRightPitch);
     }

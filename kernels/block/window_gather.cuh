@@ -198,7 +198,6 @@ class WindowGather {
     Sums earlier = {};
     GCN_UNROLL
     for (int quad = 0; quad < kLaneQuads; ++quad) {
-      results[quad].places[0] = has_result(quad) ? row : kNoRow;
       if (!has_result(quad)) continue;
       if (continues) earlier[quad] = load_global(partial_sum(quad));
       if (!finishes || !stage_.before.read_gates) continue;
@@ -211,14 +210,10 @@ class WindowGather {
     add_entries(steps, bundle, sums);
     if (bundle.sharers > 1) add_up_sharers(bundle.sharers, sums);
 
-    GCN_UNROLL
-    for (int quad = 0; quad < kLaneQuads; ++quad) {
-      if (!has_result(quad)) continue;
+    const auto finish = [&](int quad) {
+      if (!has_result(quad)) return;
       add_scaled(sums[quad], earlier[quad]);
-      if (!finishes) {
-        store_global(partial_sum(quad), sums[quad]);
-        continue;
-      }
+      if (!finishes) return store_global(partial_sum(quad), sums[quad]);
       const int column = column_ + quad * kQuad;
       QuadBatch<1>& result = results[quad];
       result.quads[0] = scaled(sums[quad], row_scale);
@@ -228,7 +223,9 @@ class WindowGather {
         QuadEpilogue(stage_.before, dropout_, stage_.source.width, column).apply(result);
       result.quads[0] = scaled(result.quads[0], output_scale);
       store_quads(stage_.output, result.places, column, result.quads);
-    }
+    };
+    finish(0);
+    if constexpr (kLaneQuads > 1) finish(1);
     return true;
   }
 

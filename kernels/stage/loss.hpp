@@ -76,13 +76,13 @@ GCN_SHARED_CODE RowScore score_labels(const FusedStage& stage, int row, const fl
 
 /// Writes the row's share of the loss and of the accuracy, and the gradient of that loss. The
 /// gradient may replace the logits.
-template <class Team>
+template <bool kMayHaveValues = true, class Team>
 GCN_SHARED_CODE void score_row(const FusedStage& stage, int row, const float* logits,
                                const Team& team) {
   const Loss& loss = stage.loss;
   const float scale = loss.loss_share * (stage.output_scale ? stage.output_scale[row] : 1.0F);
   const RowScore score =
-      loss.kind == TargetKind::kClass   ? score_class(stage, row, logits, scale, team)
+      !kMayHaveValues || loss.kind == TargetKind::kClass   ? score_class(stage, row, logits, scale, team)
       : loss.kind == TargetKind::kValue ? score_values(stage, row, logits, scale, team)
                                         : score_labels(stage, row, logits, scale, team);
   if (!team.leads()) return;

@@ -44,7 +44,7 @@ class WarpProduct {
     Slice<kMath> slices[kRows];
     GCN_UNROLL
     for (int row = 0; row < kRows; ++row)
-      slices[row] = Slice<kMath>::of({{lefts[0][row], lefts[1][row], lefts[2][row], lefts[3][row]}});
+      slices[row] = slice_across<kMath>([&](int i) { return lefts[i][row]; });
 
     GCN_UNROLL
     for (int first = 0; first < kFragments; first += kQuad) {
@@ -54,8 +54,7 @@ class WarpProduct {
         quads[i] = right(4 * i + group_member(), supplied_column(first, lane_group()));
       GCN_UNROLL
       for (int j = 0; j < kQuad; ++j) {
-        add(slices, first + j,
-            Slice<kMath>::of({{quads[0].at[j], quads[1].at[j], quads[2].at[j], quads[3].at[j]}}));
+        add(slices, first + j, slice_across<kMath>([&](int i) { return quads[i].at[j]; }));
       }
     }
   }
@@ -84,6 +83,16 @@ class WarpProduct {
 
  private:
   static constexpr int kLaneQuads = kFragments / 2;
+
+  /// A slice with a value from each of four loads. ptxas rounds to tf32 in place, and would then
+  /// copy the value for every use; adding zero moves it to the operand's register once.
+  template <Math kMath, class ValueOf>
+  GCN_DEVICE static Slice<kMath> slice_across(const ValueOf& value_of) {
+    Quad quad;
+    GCN_UNROLL
+    for (int i = 0; i < kQuad; ++i) quad.at[i] = kMath == Math::kTf32 ? value_of(i) + 0.0F : value_of(i);
+    return Slice<kMath>::of(quad);
+  }
 
   GCN_DEVICE static int column_of(int quad) {
     return quad / 2 * 32 + 8 * group_member() + quad % 2 * kQuad;

@@ -14,7 +14,6 @@ class LargeKernelsOn : public OnDevice {
       options.precision = precision;
     });
   }
-  static bool is_turing() { return GetParam().name.starts_with("sm75"); }
 
   /// Also checks that the step has a stage whose description holds `stage`.
   static void expect_step(const Device& device, const Dataset& data, const Options& options,
@@ -48,7 +47,6 @@ Dataset dense_problem(const GraphShape& graph, int features, int classes = 3) {
 constexpr Tuning kStreams{.fused_columns = 64, .streamed_rows = 1, .large_gradient_rows = 1};
 
 TEST_P(LargeKernelsOn, StreamProductsInEveryPrecision) {
-  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
   const Dataset data = dense_problem({.nodes = 45, .edges = 90}, 70, 5);
   expect_step(tuned(kStreams), data, with_hidden({132, 140}, 0), "stream 132 x 140, epilogue");
   for (const Precision precision : {Precision::kTf32, Precision::kBf16})
@@ -56,14 +54,12 @@ TEST_P(LargeKernelsOn, StreamProductsInEveryPrecision) {
 }
 
 TEST_P(LargeKernelsOn, StreamMoreRowsThanAllWarpsHold) {
-  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
   const int nodes = is_emulated() ? 900 : 40'000;
   expect_step(tuned(kStreams), dense_problem({.nodes = nodes, .edges = nodes}, 9),
               smooth({6}, Activation::kTanh), "stream 9 x 6");
 }
 
 TEST_P(LargeKernelsOn, StreamPastWeightsThatTakeTurnsOnChip) {
-  if (is_turing()) GTEST_SKIP() << "this GPU has no tf32";
   expect_step(tuned(kStreams), dense_problem({.nodes = 40, .edges = 40}, 1000), smooth({8}),
               "stream 1000 x 8");
 }
@@ -103,10 +99,11 @@ TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
   }
 }
 
+/// The emulated sm_75 has no tf32, and a cache that these graphs fit.
 std::vector<NamedDevice> graph_schedules() {
   std::vector<NamedDevice> devices = all_devices();
   std::erase_if(devices, [](const NamedDevice& device) {
-    return device.options.schedule != Schedule::kGraph;
+    return device.options.schedule != Schedule::kGraph || device.options.index > 0;
   });
   return devices;
 }
