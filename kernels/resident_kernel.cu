@@ -91,6 +91,7 @@ GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context&
 
 template <bool kIsGeneral>
 GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
+  if (job.rounds == 0) return;
   const int index = block_index() / job.team_size;
   const ResidentModel model = job.models[index];
   const int rank = block_index() % job.team_size;
@@ -107,18 +108,20 @@ GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
   sync_block();
   if (tasks != listed) hold_entries(chip, const_cast<Task*>(tasks), task_count);
 
-  // The first barrier comes before the control stage, so no block has yet to read the state above.
-  Team team(job.counters + index * kCounterSpacing, job.team_size);
+  // Every block arrives in the first phase, so none has yet to read the state when it changes.
+  const Team team(job.counters + index * kCounterSpacing, job.team_size);
   bool runs = true;
-  for (int round = 0; runs && round < job.rounds; ++round) {
-    for (int phase = 0, next = 0; runs && phase < model.phases; ++phase) {
-      for (bool is_first = true; next < task_count && tasks[next].phase == phase; ++next) {
-        if (!is_first) sync_block();
-        is_first = false;
-        run_task<kIsGeneral>(stages[tasks[next].stage], tasks[next], context);
+  for (std::uint32_t round = 0; runs && round < static_cast<std::uint32_t>(job.rounds); ++round) {
+    for (const Task* task = tasks; task != tasks + task_count; ++task) {
+      if (task->starts_phase) {
+        team.wait_for(round * model.round_arrivals + task->earlier_arrivals);
+      } else {
+        sync_block();
       }
-      team.sync();
-      if (phase == model.control_phase) runs = state.status == Status::kRunning;
+      if (task->follows_control) runs = state.status == Status::kRunning;
+      if (!runs) break;
+      if (task->stage != kNoStage) run_task<kIsGeneral>(stages[task->stage], *task, context);
+      if (task->ends_phase) team.arrive();
     }
     if (runs) ++context.step.round;
   }

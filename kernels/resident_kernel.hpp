@@ -1,7 +1,7 @@
 // One persistent kernel that trains small models for many epochs.
 //
-// Each model has a team of blocks. A block runs its tasks of a phase, meets its team at a barrier,
-// and goes on to the next phase. Teams never wait for each other.
+// Each model has a team of blocks. A block waits until the earlier phases are done, runs its tasks
+// of a phase, and reports its arrival. Teams never wait for each other.
 #pragma once
 
 #include <cstddef>
@@ -27,12 +27,18 @@ struct StageSlot {
   std::int32_t kind;  ///< Its index in Stage.
 };
 
+inline constexpr std::int32_t kNoStage = -1;
+
 /// One item of one stage. The models of one plan share the tasks, as they share the graph.
 struct Task {
-  std::int32_t phase = 0;
-  std::int32_t stage = 0;
+  std::int32_t stage = kNoStage;
   std::int32_t item = 0;  ///< For a fused stage, the block of columns.
   TileEntries entries;    ///< For a fused stage. Only the tile, if the entries change.
+
+  std::int32_t earlier_arrivals = 0;  ///< In the round's phases before this task's.
+  bool starts_phase = false;          ///< Of its block's tasks in the phase, it is the first.
+  bool ends_phase = false;
+  bool follows_control = false;  ///< The block first learns whether the run goes on.
 };
 
 /// Counters lie this many words apart, each in a cache line of its own.
@@ -44,8 +50,7 @@ struct ResidentModel {
   const Task* tasks = nullptr;                 ///< Block by block of a team, each block's by phase.
   const std::int32_t* task_offsets = nullptr;  ///< `team_size + 1`.
   int stage_count = 0;
-  int phases = 0;
-  int control_phase = 0;
+  int round_arrivals = 0;
 };
 
 struct ResidentJob {
@@ -53,7 +58,7 @@ struct ResidentJob {
   std::uint32_t* counters = nullptr;  ///< One per model, zero at launch.
   int model_count = 0;
   int team_size = 0;
-  int rounds = 0;
+  int rounds = 0;  ///< With none, the launch only shows whether there is room.
   int shared_bytes = 0;  ///< What stages do not need holds the tables and the matrices' entries.
   bool allows_tf32 = false;
   bool is_general = false;  ///< Some stage `needs_general_kernel`.

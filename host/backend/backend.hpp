@@ -35,6 +35,8 @@ class TrainingLoop {
   virtual ~TrainingLoop() = default;
   /// Each model that is still running makes up to `rounds` rounds. Returns when they are done.
   virtual void run(int rounds) = 0;
+  /// A plan for the resident schedule runs as a graph where the GPU turns out to have no room.
+  virtual bool is_resident() const { return false; }
 };
 
 /// Runs the stages of one plan.

@@ -52,6 +52,12 @@ void Cohort::prepare() {
     }
   }
   rounds_ = first_network().executable().runner().training_loop(std::move(bound));
+  const Plan& plan = first_network().executable().plan();
+  if (plan.target.schedule == Schedule::kResident && !rounds_->is_resident()) {
+    summary_.schedule = "graph";
+    summary_.barriers_per_epoch =
+        static_cast<int>(plan.programs[first_network().layout().round].stages.size());
+  }
 }
 
 std::vector<Result> Cohort::fit(int runs, const FitOptions& how, Progress before) {

@@ -43,18 +43,19 @@ class StreamedProduct {
       const unsigned row = block_row + warp_row();
       Product product;
       GCN_NO_UNROLL
-      for (int load = 0, held = 0; load < loads_; load += kRing, held += kRing) {
-        if (held == held_loads) held = 0;
-        if (held == 0 && (block_row == first || loads_ > held_loads))
-          hold_weights(load, lesser(held_loads, loads_ - load));
-        if (row >= rows) continue;
-        const bool is_last = load + kRing >= loads_;
-        GCN_UNROLL
-        for (int slot = 0; slot < kRing; ++slot) {
-          Slice<kMath> slices[kLoadSteps][kLaneRows];
-          slice(ring[slot], load + slot, slices);
-          fetch(is_last ? row + stride : row, (is_last ? 0 : load + kRing) + slot, ring[slot]);
-          if (load + slot < loads_) multiply(product, slices, held + slot);
+      for (int first_load = 0; first_load < loads_; first_load += held_loads) {
+        const int end = lesser(first_load + held_loads, loads_);
+        if (block_row == first || loads_ > held_loads) hold_weights(first_load, end - first_load);
+        GCN_NO_UNROLL
+        for (int load = first_load; load < end && row < rows; load += kRing) {
+          const bool is_last = load + kRing >= loads_;
+          GCN_UNROLL
+          for (int slot = 0; slot < kRing; ++slot) {
+            Slice<kMath> slices[kLoadSteps][kLaneRows];
+            slice(ring[slot], load + slot, slices);
+            fetch(is_last ? row + stride : row, (is_last ? 0 : load + kRing) + slot, ring[slot]);
+            if (load + slot < end) multiply(product, slices, load + slot - first_load);
+          }
         }
       }
       if (row < rows) finish(product, static_cast<int>(row));

@@ -40,15 +40,17 @@ GCN_DEVICE void multiply(const float* in, float* out) {
 
 /// Each swap adds 1 to what the other block wrote, so a stale read shows in the total.
 GCN_DEVICE void swap_between_blocks(const float* in, float* out) {
-  Team team(reinterpret_cast<std::uint32_t*>(out + 2 * kThreads), 2);
+  const Team team(reinterpret_cast<std::uint32_t*>(out + 2 * kThreads), 2);
   float value = in[thread_index()] + static_cast<float>(block_index());
   for (int swap = 0; swap < kBarrierSwaps; ++swap) {
     out[block_index() * kThreads + thread_index()] = value;
-    team.sync();
+    team.arrive();
+    team.wait_for(4 * swap + 2);
     value = load_global(&quad_at(out + (1 - block_index()) * kThreads + thread_index() / 4 * 4))
                 .at[thread_index() % 4] +
             1;
-    team.sync();
+    team.arrive();
+    team.wait_for(4 * swap + 4);
   }
   out[block_index() * kThreads + thread_index()] = value;
 }

@@ -28,8 +28,9 @@ TEST(CudaBackend, FallsBackWhereACooperativeLaunchIsMissingOrFindsNoRoom) {
   const Dataset data = random_problem();
   const Result resident = Trainer(data, quick_options(4), gpu(simt::kHopper)).fit();
   // The same plan runs a launch per stage, so not even the rounding differs.
-  EXPECT_TRUE(Trainer(data, quick_options(4), gpu(simt::kSharedHopper)).fit().model ==
-              resident.model);
+  Trainer shared(data, quick_options(4), gpu(simt::kSharedHopper));
+  EXPECT_EQ(shared.summary().schedule, "graph");
+  EXPECT_TRUE(shared.fit().model == resident.model);
 
   Trainer without(data, quick_options(4), gpu(simt::kNoCooperativeLaunch, Schedule::kResident));
   EXPECT_EQ(without.summary().schedule, "graph");

@@ -67,7 +67,11 @@ void reuse_kernel(float* values) {
   shared_floats()[thread_index()] = 0;
 }
 
-void meet_kernel(float* values) { Team(reinterpret_cast<std::uint32_t*>(values), 2).sync(); }
+void meet_kernel(float* values) {
+  const Team team(reinterpret_cast<std::uint32_t*>(values), 2);
+  team.arrive();
+  team.wait_for(2);
+}
 
 TEST_F(Emulator, RunsARightKernelInEveryOrder) {
   EXPECT_EQ(orders_that_reverse(reverse_kernel<true, true>), 3);
