@@ -66,6 +66,7 @@ class CheckReport {
     DeviceOptions options = gpu_;
     options.precision = precision;
     options.schedule = schedule;
+    options.tuning = tested.tuning.value_or(gpu_.tuning);
     try {
       const Answer found = tested.run(Device(options));
       const double difference = check_answer(found, expected, precision);

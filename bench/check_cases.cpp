@@ -126,6 +126,17 @@ Answer multiply_a_large_graph(const Device& device) {
   return answer_of(spmm_workload({uniform_graph(20'000, 1'000'000), {}, 4}, device), false);
 }
 
+/// Three edges in four stay within a community.
+Answer multiply_communities(const Device& device) {
+  constexpr std::int32_t kSize = 24;
+  Graph graph = uniform_graph(64 * kSize, 400 * kSize);
+  for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) {
+    std::int32_t& target = graph.targets[edge];
+    if (edge % 4 > 0) target = graph.sources[edge] / kSize * kSize + target % kSize;
+  }
+  return answer_of(spmm_workload({graph, {}, 32}, device), false);
+}
+
 Answer run_a_layer(const Device& device) {
   return answer_of(layer_workload({uniform_graph(150, 600), {.directed = true}, 37}, device), true);
 }
@@ -147,6 +158,11 @@ CheckCase in_every_precision(CheckCase tested) {
   return tested;
 }
 
+CheckCase with_large_products(CheckCase tested) {
+  tested.tuning = {.streamed_rows = 1, .large_gradient_rows = 1};
+  return tested;
+}
+
 }  // namespace
 
 std::vector<CheckCase> check_cases() {
@@ -156,6 +172,7 @@ std::vector<CheckCase> check_cases() {
   return {
       in_every_precision(training_case("sparse features", sparse, {.hidden = {16}}, 0.5F)),
       in_every_precision(training_case("wide layers", dense, {.hidden = {256, 128}})),
+      with_large_products(in_every_precision(training_case("large products", dense, {.hidden = {160}}))),
       training_case("odd widths", dense, {.hidden = {70, 5}, .activation = kTanh}, 0.25F),
       training_case("a hub", data_with_a_hub(), {.hidden = {4}, .activation = kSigmoid}),
       training_case("Chebyshev filter", sparse,
@@ -177,6 +194,8 @@ std::vector<CheckCase> check_cases() {
       {.name = "FusedLayer", .run = run_a_layer, .trains = false},
       {.name = "Spmm, edge values", .run = multiply_by_edge_values, .trains = false},
       {.name = "Spmm, large graph", .run = multiply_a_large_graph, .trains = false},
+      {.name = "Spmm, windows", .run = multiply_communities, .trains = false,
+       .tuning = Tuning{.cache_percent = 0, .window_rows = 32, .window_items = 1}},
   };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct CheckCase {
   std::function<Answer(const Device&)> run;
   std::vector<Precision> precisions = {Precision::kFp32};
   bool trains = true;  ///< Only training has a resident schedule.
+  /// Brings the kernels for large jobs down to the case's size. Else the user's tuning applies.
+  std::optional<Tuning> tuning;
 };
 
 std::vector<CheckCase> check_cases();

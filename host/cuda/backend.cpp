@@ -46,8 +46,7 @@ class CudaBackend final : public Backend {
                   .gradient = blocks_of(kernels::kSmallGradient, 2 * device.processors),
                   .min_slot_rows = 2 * kernels::kDepthStep,
                   .reduce_item_quads = kernels::kWarpLanes,
-                  // Large GPUs keep a copy of shared lines in each half of their L2.
-                  .cache_bytes = device.l2_bytes / 2,
+                  .cache_bytes = device.l2_bytes * tuning.cache_percent / 100,
                   .slice_bytes = tuning.slice_bytes};
     if (target.schedule == Schedule::kResident) {
       target.concurrent_runs = std::min(workload.runs, gpu_.resident_blocks());
@@ -109,7 +108,7 @@ class CudaBackend final : public Backend {
     target.windows = {std::min(tuning.window_rows, room), tuning.window_entries,
                       tuning.window_items * device.processors};
     target.window_row_bytes = tuning.window_bytes;
-    target.window_slice_bytes = target.cache_bytes * tuning.window_cache / 100;
+    target.window_slice_bytes = device.l2_bytes * tuning.window_cache / 100;
     // Only GPUs without tf32 have less shared memory.
     if (device.shared_bytes_per_block < kernels::kLargeKernelBytes) return;
     target.streamed_rows = tuning.streamed_rows;

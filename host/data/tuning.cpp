@@ -32,6 +32,9 @@ std::span<const TuningChoice> tuning_choices() {
       {"gather_columns", &Tuning::gather_columns,
        "The columns of a tile that is not multiplied",
        kNarrow, kMedium, {kNarrow, kMedium}},
+      {"cache_percent", &Tuning::cache_percent,
+       "How much of the L2 cache holds gathered rows; large GPUs keep a line in both of its halves",
+       0, 100, {10, 50, 100}},
       {"slice_bytes", &Tuning::slice_bytes,
        "The bytes of a row that tiles gather at a time, where that keeps the source in cache; 0 for never",
        0, 256, {0, 128, 256}},
@@ -57,8 +60,8 @@ std::span<const TuningChoice> tuning_choices() {
        "How many items per processor a gather through windows aims at",
        1, 1024, {1, 2, 4}},
       {"window_cache", &Tuning::window_cache,
-       "The largest slice, in percent of the cache, for which windows go slice by slice",
-       0, kNever, {0, 150, kNever}}};
+       "The largest slice, in percent of the L2 cache, for which windows go slice by slice",
+       0, kNever, {0, 75, kNever}}};
   // clang-format on
   return choices;
 }

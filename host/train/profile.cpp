@@ -90,7 +90,7 @@ std::vector<StageProfile> time_stages(const Device& device, const Executable& ex
 void measure_rates(const Device& device, Profile& profile) {
   constexpr int kWidth = 512;
   const Target target = device.backend().target({});
-  const auto rows = static_cast<std::int32_t>(4 * target.cache_bytes / (kWidth * element_bytes(target.storage)));
+  const auto rows = static_cast<std::int32_t>(kTileRows + 4 * target.cache_bytes / (kWidth * element_bytes(target.storage)));
   PlanBuilder builder(target);
   const View values = builder.constant_matrix(rows, kWidth, target.storage, [](std::int64_t row, float* out) {
     for (int column = 0; column < kWidth; ++column) out[column] = static_cast<float>(scramble(row + column)) * 0x1p-32F;

@@ -16,6 +16,7 @@ struct Tuning {
   int tiles_per_processor = 16;
   int fused_columns = 128;
   int gather_columns = 128;
+  int cache_percent = 50;
   int slice_bytes = 256;
   int streamed_rows = 8192;
   int large_gradient_rows = 8192;
@@ -24,7 +25,7 @@ struct Tuning {
   int window_entries = 6;
   int window_bytes = 96;
   int window_items = 2;
-  int window_cache = 150;
+  int window_cache = 75;
 
   bool operator==(const Tuning&) const = default;
 };

@@ -7,22 +7,31 @@
 
 namespace gcn::kernels {
 
-/// The rest of an epilogue whose activation has slopes. `key` is the first column's, and `columns`
-/// is how many the row has from there on.
+/// A quad's gates are the low bits of a byte of its own, so no two threads share one; or its slopes
+/// are a quad. `width` is that of the whole matrix.
+template <class Gate>
+GCN_DEVICE Gate* gate_at(const Gate* gates, unsigned width, int row, unsigned column) {
+  auto* first = reinterpret_cast<std::byte*>(const_cast<Gate*>(gates) + column / kQuad);
+  return reinterpret_cast<Gate*>(stride_from(first, row, divide_up<unsigned>(width, kQuad) * sizeof(Gate)));
+}
+
+/// The rest of an epilogue whose activation has slopes.
 GCN_DEVICE_CALL Quad apply_with_slopes(const Epilogue& epilogue, Dropout dropout, Quad quad,
-                                       std::int64_t gate, std::uint32_t key, int columns) {
-  if (epilogue.read_gates)
-    return times(quad, load_global(reinterpret_cast<const Quad*>(epilogue.read_gates.data) + gate));
+                                       std::uint32_t of_node, int width, int row, int column) {
+  const auto slopes_in = [&](const std::uint8_t* gates) {
+    return gate_at(reinterpret_cast<const Quad*>(gates), width, row, column);
+  };
+  if (epilogue.read_gates) return times(quad, load_global(slopes_in(epilogue.read_gates.data)));
   Quad slopes;
   GCN_UNROLL
   for (int i = 0; i < kQuad; ++i) {
-    float factor = i < columns ? 1 : 0;
-    if (draws_dropout(epilogue)) factor *= dropout.factor(element_key(key, i));
+    float factor = column + i < width ? 1 : 0;
+    if (draws_dropout(epilogue)) factor *= dropout.factor(element_key(of_node, column + i));
     const Activated activated = activate(epilogue.activation, quad.at[i]);
     quad.at[i] = factor * activated.value;
     slopes.at[i] = factor * activated.slope;
   }
-  if (epilogue.write_gates) reinterpret_cast<Quad*>(epilogue.write_gates.data)[gate] = slopes;
+  if (epilogue.write_gates) store_global(slopes_in(epilogue.write_gates.data), slopes);
   return quad;
 }
 
@@ -32,24 +41,24 @@ template <int kCount>
 struct QuadBatch {
   Quad quads[kCount];
   int places[kCount];  ///< The rows in the stage's matrices, or kNoRow.
-  int nodes[kCount];
-  std::uint32_t gates[kCount];  ///< If the epilogue reads bits.
+  std::uint32_t node_keys[kCount];
+  std::uint32_t gates;  ///< As `read_gates` gives them.
 };
 
-/// A quad's gates are the low bits of a byte of its own, so no two threads share one; or its slopes
-/// are a quad. `width` is that of the whole matrix.
-GCN_DEVICE std::uint64_t gate_index(int width, std::uint32_t row, std::uint32_t column) {
-  return std::uint64_t{row} * divide_up<std::uint32_t>(width, kQuad) + column / kQuad;
-}
-
-/// Apart from the epilogue, so that the loads can start early.
+/// Four bits for each row, the first row's lowest. This is apart from the epilogue so that the loads
+/// can start early.
 template <int kCount>
-GCN_DEVICE void read_gates(const Epilogue& epilogue, int width, int column,
-                           const int (&places)[kCount], std::uint32_t (&gates)[kCount]) {
-  if (!epilogue.read_gates || has_slopes(epilogue.activation)) return;
+GCN_DEVICE std::uint32_t read_gates(const Epilogue& epilogue, int width, int column,
+                                    const int (&places)[kCount]) {
+  static_assert(kCount * kQuad <= 32);
+  if (!epilogue.read_gates || has_slopes(epilogue.activation)) return 0;
+  std::uint32_t gates = 0;
   GCN_UNROLL
-  for (int i = 0; i < kCount; ++i)
-    gates[i] = load_global(&epilogue.read_gates[gate_index(width, greater(places[i], 0), column)]);
+  for (int i = 0; i < kCount; ++i) {
+    const std::uint32_t bits = load_global(gate_at(epilogue.read_gates.data, width, greater(places[i], 0), column));
+    gates |= bits << kQuad * i;
+  }
+  return gates;
 }
 
 /// An epilogue for one column of quads. Without kIsGeneral it must be `is_common`.
@@ -74,19 +83,16 @@ class QuadEpilogue {
     if (kIsGeneral && has_slopes(epilogue_.activation)) {
       return each([&](Quad& quad, int i) {
         if (batch.places[i] == kNoRow) return;
-        quad = apply_with_slopes(epilogue_, dropout_, quad, gate_of(batch.places[i]),
-                                 element_key(node_key(batch.nodes[i]), column_), width_ - column_);
+        quad = apply_with_slopes(epilogue_, dropout_, quad, batch.node_keys[i], width_, batch.places[i], column_);
       });
     }
-    if (epilogue_.read_gates) return each([&](Quad& quad, int i) { gate(quad, batch.gates[i]); });
+    if (epilogue_.read_gates) return each([&](Quad& quad, int i) { gate(quad, batch.gates >> kQuad * i); });
     if (epilogue_.activation == Activation::kRelu) each([](Quad& quad, int) { rectify(quad); });
-    if (draws_dropout(epilogue_)) each([&](Quad& quad, int i) { drop(quad, batch.nodes[i]); });
+    if (draws_dropout(epilogue_)) each([&](Quad& quad, int i) { drop(quad, batch.node_keys[i]); });
     if (epilogue_.write_gates) each([&](Quad& quad, int i) { write_gates(quad, batch.places[i]); });
   }
 
  private:
-  GCN_DEVICE std::uint64_t gate_of(int row) const { return gate_index(width_, row, column_); }
-
   template <int kCount>
   GCN_DEVICE void blend(QuadBatch<kCount>& batch) const {
     const Blend& blend = epilogue_.blend;
@@ -107,14 +113,13 @@ class QuadEpilogue {
     for (Quad& quad : batch.quads) quad = times(quad, gain);
   }
 
-  /// NaN passes, so that divergence shows in the loss.
   GCN_DEVICE static void rectify(Quad& quad) {
     GCN_UNROLL
-    for (float& value : quad.at) value = value < 0 ? 0.0F : value;
+    for (float& value : quad.at) value = at_least_zero(value);
   }
 
-  GCN_DEVICE void drop(Quad& quad, int node) const {
-    const std::uint32_t key = element_key(node_key(node), column_);
+  GCN_DEVICE void drop(Quad& quad, std::uint32_t of_node) const {
+    const std::uint32_t key = element_key(of_node, column_);
     GCN_UNROLL
     for (int i = 0; i < kQuad; ++i) quad.at[i] *= dropout_.factor(element_key(key, i));
   }
@@ -129,7 +134,7 @@ class QuadEpilogue {
     std::uint8_t bits = 0;
     GCN_UNROLL
     for (int i = 0; i < kQuad; ++i) bits |= quad.at[i] > 0 ? 1U << i : 0U;
-    if (place != kNoRow) store_global(&epilogue_.write_gates[gate_of(place)], bits);
+    if (place != kNoRow) store_global(gate_at(epilogue_.write_gates.data, width_, place, column_), bits);
   }
 
   const Epilogue& epilogue_;

@@ -194,10 +194,10 @@ class FusedItem {
       GCN_UNROLL
       for (int& place : batch.places) place = kNoRow;
       each_row([&](int i, int row, const Quad&) {
-        batch.nodes[i] = facts().nodes[row];
-        batch.places[i] = stage_.rows_by_node ? batch.nodes[i] : first_row_ + row;
+        batch.node_keys[i] = node_key(facts().nodes[row]);
+        batch.places[i] = stage_.rows_by_node ? facts().nodes[row] : first_row_ + row;
       });
-      read_gates(which, width, column, batch.places, batch.gates);
+      batch.gates = read_gates(which, width, column, batch.places);
       each_row([&](int i, int row, const Quad& held) { batch.quads[i] = value_of(row, held); });
       epilogue.apply(batch);
 

@@ -30,7 +30,7 @@ class BlockGather {
 
   /// The whole block calls, and meets at a barrier before `sum_of`.
   template <bool kMayBeRagged>
-  GCN_DEVICE void run(const View& source, int first_column, const Step& step) const {
+  GCN_DEVICE void run(const View source, int first_column, const Step& step) const {
     const int begin = groups_.group * share_;
     const int end = lesser(begin + share_, entries_.tile.entries);
     const int round_share = kGatherBatch * divide_small(kStagedBatches, workers_);

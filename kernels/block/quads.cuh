@@ -55,7 +55,7 @@ class QuadColumn {
         stride_bytes_(static_cast<std::uint32_t>(view.stride) * (sizeof(Stored) / kQuad)) {}
 
   GCN_DEVICE Stored* at(std::uint32_t row) const {
-    return reinterpret_cast<Stored*>(first_ + std::uint64_t{row} * stride_bytes_);
+    return reinterpret_cast<Stored*>(stride_from(first_, row, stride_bytes_));
   }
 
  private:

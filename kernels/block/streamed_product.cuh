@@ -68,8 +68,8 @@ class StreamedProduct {
   /// A lane loads 16 bytes of a row at a time, which are its slices for so many steps.
   static constexpr int kLoadSteps = kIsBf16 ? 2 : 1;
   static constexpr int kLoadDepth = kLoadSteps * kDepthStep;
-  /// The loads in flight per row. The registers that the sums leave decide.
-  static constexpr int kRing = kColumns > kNarrow || kMath == Math::kSplit ? 2 : 4;
+  /// The loads in flight per row. They cover the time of about 128 multiplications.
+  static constexpr int kRing = (kMath == Math::kSplit ? 1 : 2) * kMedium / kColumns;
   static_assert(kHeldDepthMultiple % (kRing * kLoadDepth) == 0);
 
   using Product = WarpProduct<kLaneRows, kColumns>;
@@ -94,7 +94,7 @@ class StreamedProduct {
     constexpr int kUnits = Product::kFragments / kQuad;
     const View& weights = stage_.weights;
     sync_block();
-    GCN_UNROLL_BY(4)
+    GCN_UNROLL_BY(2)
     for (int item = warp_index(); item < loads * kLoadSteps * kUnits; item += kWarps) {
       const int step = item / kUnits;
       const int fragment = item % kUnits * kQuad;
@@ -185,13 +185,17 @@ class StreamedProduct {
 
     // Each lane fetches the facts of one row.
     const int own_row = first_row + lesser(lane_index(), rows - 1);
-    const int node = stage_.nodes ? load_global(&stage_.nodes[own_row]) : own_row;
+    const std::uint32_t key = node_key(stage_.nodes ? load_global(&stage_.nodes[own_row]) : own_row);
     const float scale = stage_.output_scale ? load_global(&stage_.output_scale[own_row]) : 1.0F;
     const int width = stage_.weights.width;
     const QuadEpilogue<false> epilogue(stage_.after, Dropout(context_.step, stage_.after.dropout_layer), width, column);
     QuadBatch<kCount> batch;
-    find_places(0, batch.places);
-    read_gates(stage_.after, width, column, batch.places, batch.gates);
+    std::uint32_t gates[kLaneRows] = {};
+    GCN_UNROLL
+    for (int turn = 0; turn < kLaneRows && stage_.after.read_gates; ++turn) {
+      find_places(turn, batch.places);
+      gates[turn] = read_gates(stage_.after, width, column, batch.places);
+    }
 
     GCN_NO_UNROLL
     for (int turn = 0; turn < kLaneRows; ++turn) {
@@ -199,6 +203,7 @@ class StreamedProduct {
       GCN_UNROLL
       for (int i = 0; i < kLaneRows; ++i) {
         if (i != turn) continue;
+        batch.gates = gates[i];
         product.for_each_quad(i, [&](int at, const Quad& quad) {
           quad_at(staging() + lane_group() * tile_pitch(kColumns) + at) = quad;
         });
@@ -207,8 +212,9 @@ class StreamedProduct {
       GCN_UNROLL
       for (int i = 0; i < kCount; ++i) {
         batch.quads[i] = quad_at(staging() + row_of(0, i) * tile_pitch(kColumns) + own_column);
-        batch.nodes[i] = shuffle(node, row_of(turn, i));
+        batch.node_keys[i] = shuffle(key, row_of(turn, i));
       }
+      find_places(turn, batch.places);
       epilogue.apply(batch);
       if (stage_.output_scale) {
         GCN_UNROLL
@@ -216,9 +222,6 @@ class StreamedProduct {
           batch.quads[i] = scaled(batch.quads[i], shuffle(scale, row_of(turn, i)));
       }
       store_quads<false>(stage_.output, batch.places, column, batch.quads);
-      if (turn + 1 == kLaneRows) break;
-      find_places(turn + 1, batch.places);
-      read_gates(stage_.after, width, column, batch.places, batch.gates);
     }
   }
 

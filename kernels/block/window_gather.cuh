@@ -121,13 +121,16 @@ class WindowGather {
   }
 
   GCN_DEVICE void add_near_units(StepReader& steps, int units, Sums& sums) const {
+    const std::uint32_t lane_offset = lane() * sizeof(Quad);
     GCN_NO_UNROLL
     for (; units > 0; --units) {
       const StepPart places = *steps.next();
       Chunks chunks;
       GCN_UNROLL
-      for (int i = 0; i < kUnitEntries; ++i)
-        chunks[i] = window()[(places.words[i / 2] >> i % 2 * 16 & 0xffffU) * kLanes];
+      for (int i = 0; i < kUnitEntries; ++i) {
+        const std::uint32_t offset = (places.words[i / 2] >> i % 2 * 16 & 0xffffU) * kWindowSliceBytes;
+        chunks[i] = *reinterpret_cast<const Quad*>(context_.shared + kWindowOffset + (offset | lane_offset));
+      }
       Factors factors;
       read_factors(steps, factors);
       add_unit(sums, chunks, factors);
@@ -194,7 +197,7 @@ class WindowGather {
     const int node = fact(stage_.nodes, row);
     const float row_scale = fact(stage_.gather.row_scale, 1.0F);
     const float output_scale = fact(stage_.output_scale, 1.0F);
-    QuadBatch<1> results[kLaneQuads];
+    QuadBatch<1> results[kLaneQuads] = {};
     Sums earlier = {};
     GCN_UNROLL
     for (int quad = 0; quad < kLaneQuads; ++quad) {
@@ -202,8 +205,7 @@ class WindowGather {
       if (continues) earlier[quad] = load_global(partial_sum(quad));
       if (!finishes || !stage_.before.read_gates) continue;
       const int place[] = {stage_.rows_by_node ? node : row};
-      read_gates(stage_.before, stage_.source.width, column_ + quad * kQuad, place,
-                 results[quad].gates);
+      results[quad].gates = read_gates(stage_.before, stage_.source.width, column_ + quad * kQuad, place);
     }
 
     Sums sums = {};
@@ -218,8 +220,8 @@ class WindowGather {
       QuadBatch<1>& result = results[quad];
       result.quads[0] = scaled(sums[quad], row_scale);
       result.places[0] = stage_.rows_by_node ? node : row;
-      result.nodes[0] = node;
-      if (stage_.before)
+      result.node_keys[0] = has_epilogue_ ? node_key(node) : 0;
+      if (has_epilogue_)
         QuadEpilogue(stage_.before, dropout_, stage_.source.width, column).apply(result);
       result.quads[0] = scaled(result.quads[0], output_scale);
       store_quads(stage_.output, result.places, column, result.quads);
@@ -234,6 +236,7 @@ class WindowGather {
   const Context& context_;
   int column_;
   QuadColumn<Stored> source_;
+  bool has_epilogue_ = static_cast<bool>(stage_.before);
   Dropout dropout_{context_.step, stage_.before.dropout_layer};
 };
 

@@ -41,6 +41,14 @@ GCN_DEVICE int divide_small(int value, int divisor) {
   return static_cast<int>(__fdividef(static_cast<float>(value) + 0.5F, static_cast<float>(divisor)));
 }
 
+/// first + index * stride, in global memory, as one widening multiply-add. Written in C++, it often
+/// becomes three instructions.
+GCN_DEVICE std::byte* stride_from(std::byte* first, std::uint32_t index, std::uint32_t stride) {
+  std::byte* address;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "r"(stride), "l"(first));
+  return address;
+}
+
 /// The value of lane `lane ^ mask`. The whole warp calls.
 GCN_DEVICE float shuffle_xor(float value, int mask) {
   return __shfl_xor_sync(0xffffffffU, value, mask);
@@ -117,6 +125,16 @@ template <int kPending>
 GCN_DEVICE void wait_for_copy_groups() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
+#endif
+}
+
+/// NaN passes, so that divergence shows in the loss.
+GCN_DEVICE float at_least_zero(float value) {
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(value));
+  return value;
+#else
+  return value < 0 ? 0.0F : value;
 #endif
 }
 

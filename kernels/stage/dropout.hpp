@@ -8,11 +8,16 @@
 
 namespace gcn {
 
+GCN_SHARED_CODE std::uint32_t fold_halves(std::uint32_t bits) { return bits ^ (bits >> 16); }
+
+GCN_SHARED_CODE std::uint32_t spread_upwards(std::uint32_t bits) {
+  bits *= 0x85ebca6bU;
+  return (bits ^ (bits >> 13)) * 0xc2b2ae35U;
+}
+
 /// A bijection that spreads every input bit over the output (MurmurHash3's finalising constants).
 GCN_SHARED_CODE std::uint32_t scramble(std::uint32_t bits) {
-  bits = (bits ^ (bits >> 16)) * 0x85ebca6bU;
-  bits = (bits ^ (bits >> 13)) * 0xc2b2ae35U;
-  return bits ^ (bits >> 16);
+  return fold_halves(spread_upwards(fold_halves(bits)));
 }
 
 inline constexpr std::uint32_t kGoldenStep = 0x9e3779b9U;
@@ -52,13 +57,14 @@ inline constexpr std::int32_t kNoDropout = -1;
 class Dropout {
  public:
   GCN_SHARED_CODE Dropout(const Step& step, int layer)
-      : stream_(stream_key(step.seed, step.round, layer)),
+      : stream_(fold_halves(stream_key(step.seed, step.round, layer))),
         rate_(layer == 0 ? step.input : step.hidden) {}
 
   GCN_SHARED_CODE float scale() const { return rate_.scale; }
   /// What the element is multiplied by: 0 or the scale.
   GCN_SHARED_CODE float factor(std::uint32_t of_element) const {
-    return scramble(of_element ^ stream_) < rate_.threshold ? 0.0F : rate_.scale;
+    // A comparison depends on the upper bits, so the last fold of a scramble is left out.
+    return spread_upwards(fold_halves(of_element) ^ stream_) < rate_.threshold ? 0.0F : rate_.scale;
   }
 
  private:

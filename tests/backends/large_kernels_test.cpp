@@ -24,12 +24,6 @@ class LargeKernelsOn : public OnDevice {
     expect_first_step(device, data, options,
                       kTolerances.at(static_cast<std::size_t>(device.options().precision)));
   }
-
-  /// Its matrices of `width` floats do not fit the cache, so the planner finds its communities.
-  GraphShape communities(int width, int size) const {
-    const int nodes = nodes_past_the_cache(width);
-    return {.nodes = nodes, .edges = 8 * nodes, .hub = std::min(nodes - 2, 2000), .communities = nodes / size};
-  }
 };
 
 /// ReLU's gradient jumps where rounding changes a sign, which would hide a small error.
@@ -42,6 +36,17 @@ Options smooth(std::vector<std::int64_t> hidden, Activation activation = Activat
 Dataset dense_problem(const GraphShape& graph, int features, int classes = 3) {
   return random_problem(
       {graph, FeatureForm::kDense, features, classes, TargetKind::kClass, graph.nodes - 25});
+}
+
+/// Enough communities to keep the device busy, and a row that a whole block shares.
+GraphShape communities() {
+  const int nodes = is_emulated() ? 160 : 4000;
+  return {.nodes = nodes, .edges = 8 * nodes, .hub = std::min(nodes - 2, 400), .communities = nodes / 40};
+}
+
+/// With no cache to count on, the planner looks for communities in any graph.
+Tuning with_windows_of(int rows) {
+  return {.cache_percent = 0, .window_rows = rows, .window_entries = 1, .window_items = 1};
 }
 
 constexpr Tuning kStreams{.fused_columns = 64, .streamed_rows = 1, .large_gradient_rows = 1};
@@ -65,26 +70,28 @@ TEST_P(LargeKernelsOn, StreamPastWeightsThatTakeTurnsOnChip) {
 }
 
 TEST_P(LargeKernelsOn, GatherThroughOneWindowOrSeveral) {
-  GraphShape graph = communities(80, 40);
-  expect_step(tuned({.window_rows = 100, .window_items = 1}), dense_problem(graph, 4, 26),
+  GraphShape graph = communities();
+  expect_step(tuned(with_windows_of(100)), dense_problem(graph, 4, 26),
               smooth({80, 80}), "gather 26 in windows");
   graph.weighted = true;
-  expect_step(tuned({.window_rows = 15, .window_entries = 1, .window_cache = 0}),
+  Tuning item_by_item = with_windows_of(15);
+  item_by_item.window_cache = 0;
+  expect_step(tuned(item_by_item),
               dense_problem(graph, 4), smooth({80, 80}, Activation::kTanh), "gather 80 in windows");
 }
 
 TEST_P(LargeKernelsOn, GatherBf16ThroughWindows) {
   for (const bool weighted : {false, true}) {
-    GraphShape graph = communities(50, 40);
+    GraphShape graph = communities();
     graph.weighted = weighted;
-    expect_step(tuned({.window_rows = 24, .window_entries = 1}, Precision::kBf16),
+    expect_step(tuned(with_windows_of(24), Precision::kBf16),
                 dense_problem(graph, 4), smooth({100, 100}), "gather 100 in windows");
   }
 }
 
 TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
-  const Device device = tuned({.window_rows = 24, .window_entries = 1});
-  const Graph graph = random_graph(communities(64, 40));
+  const Device device = tuned(with_windows_of(24));
+  const Graph graph = random_graph(communities());
   const GraphOptions directed{.directed = true};
   const oracle::Weights adjacency = oracle::adjacency(graph, directed);
   for (const int width : {64, 67}) {
@@ -99,7 +106,7 @@ TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
   }
 }
 
-/// The emulated sm_75 has no tf32, and a cache that these graphs fit.
+/// The emulated sm_75 has no tf32, and runs the same code for windows.
 std::vector<NamedDevice> graph_schedules() {
   std::vector<NamedDevice> devices = all_devices();
   std::erase_if(devices, [](const NamedDevice& device) {

@@ -54,6 +54,10 @@ inline int divide_small(int value, int divisor) {
   return value / divisor;
 }
 
+inline std::byte* stride_from(std::byte* first, std::uint32_t index, std::uint32_t stride) {
+  return first + std::uint64_t{index} * stride;
+}
+
 inline void sync_warp() { simt::meet_warp(simt::resolve_nothing, nullptr); }
 
 template <int kLanes = kWarpLanes, class T>
@@ -99,6 +103,8 @@ inline void wait_for_copies() {
 }
 
 inline std::uint32_t pack_bf16(float first, float second) { return to_bf16_pair(first, second); }
+
+inline float at_least_zero(float value) { return value < 0 ? 0.0F : value; }
 
 inline bool has_tf32() { return simt::current_gpu().has_tf32; }
 
