@@ -14,12 +14,12 @@ GCN_SHARED_CODE constexpr int product_columns(int columns) {
   return columns <= kNarrow ? kNarrow : kMedium;
 }
 
-/// How a matrix can be read: as aligned quads of floats or of bf16, or only a float at a time.
+/// How a matrix can be read: as aligned quads of floats or of bf16, or only a number at a time.
 enum class SourceForm : std::uint8_t { kFloats, kBf16, kRagged };
 
 GCN_SHARED_CODE SourceForm form_of(const View& view) {
-  if (view.storage == Storage::kBf16) return SourceForm::kBf16;
-  return view.whole_quads ? SourceForm::kFloats : SourceForm::kRagged;
+  if (!view.whole_quads) return SourceForm::kRagged;
+  return view.storage == Storage::kBf16 ? SourceForm::kBf16 : SourceForm::kFloats;
 }
 
 /// Its rows can be read 16 bytes at a time.

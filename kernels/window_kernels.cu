@@ -32,8 +32,12 @@ void load_window_kernels(int shared_bytes) {
 
 void launch_window_gather(const FusedStage& stage, const StageLaunch& how) {
   const Windows& windows = stage.gather.windows;
-  launch_blocks(window_kernel_for(form_of(stage.source), windows.has_values), stage,
-                std::int64_t{windows.items} * divide_up(stage.width(), stage.block_columns),
+  const SourceForm form = form_of(stage.source);
+  FusedStage sliced = stage;
+  // A window holds ragged rows as floats, however they are stored.
+  if (form == SourceForm::kRagged) sliced.block_columns = kWindowSliceBytes / sizeof(float);
+  launch_blocks(window_kernel_for(form, windows.has_values), sliced,
+                std::int64_t{windows.items} * divide_up(stage.width(), sliced.block_columns),
                 window_bytes(windows.most_members), how, kWindowThreads);
 }
 

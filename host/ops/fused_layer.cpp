@@ -35,21 +35,30 @@ constexpr std::int32_t kOutputDropout = 1;
 std::vector<OperationPlan::Parameter> parameters_of(const FusedLayerOptions& options) {
   const std::int64_t in = options.inputs;
   const std::int64_t out = options.outputs;
-  return {{"x", in},  {"weight", out},  {"bias", out},  {"y", out},          {"dy", out},
-          {"dx", in}, {"dweight", out}, {"dbias", out}, {"values", 1, true}, {"dvalues", 1, true}};
+  using enum OperationPlan::Per;
+  return {{"x", in},
+          {"weight", out, kWeightRow},
+          {"bias", out, kWeightRow},
+          {"y", out},
+          {"dy", out},
+          {"dx", in},
+          {"dweight", out, kWeightRow},
+          {"dbias", out, kWeightRow},
+          {"values", 1, kEdge},
+          {"dvalues", 1, kEdge}};
 }
 
-/// A caller's row that ends within a quad has its last columns read one by one. In a narrow row
+/// A caller's row that is not whole 16 bytes has its columns read one by one. In a narrow row
 /// that is used many times, that costs more than a padded copy.
-void pad_if_narrow(Chain& chain) {
+void pad_if_narrow(Chain& chain, Storage storage) {
   constexpr int kNarrow = 64;
-  if (chain.width() % kQuad == 0 || chain.width() > kNarrow) return;
-  chain.store_in(chain.builder().matrix(Role::kScratch, chain.rows(), chain.width()));
+  if (chain.width() * element_bytes(storage) % sizeof(Quad) == 0 || chain.width() > kNarrow) return;
+  chain.store_in(chain.builder().matrix(Role::kScratch, chain.rows(), chain.width(), storage));
 }
 
 View padded_if_narrow(const Chain& chain, const View& weights, std::int64_t rows) {
   Chain copy = chain.branch(weights, {static_cast<std::int32_t>(rows)});
-  pad_if_narrow(copy);
+  pad_if_narrow(copy, weights.storage);
   return copy.stored();
 }
 
@@ -78,7 +87,7 @@ void plan_layer(const FusedLayerOptions& options, PlanBuilder& builder, Operatio
     if (training && options.dropout > 0) layer.dropout_layer = kOutputDropout;
     Chain chain(builder, builder.add_program(), views[kX], rows);
     layer.weights = padded_if_narrow(chain, views[kWeight], options.inputs);
-    if (layer.form == LayerForm::kAggregateFirst) pad_if_narrow(chain);
+    if (layer.form == LayerForm::kAggregateFirst) pad_if_narrow(chain, views[kX].storage);
     plan_forward(chain, layer, graph.operand(chain.program(), false, views[kValues]), training);
     chain.store_in(views[kY]);
   }
@@ -97,7 +106,7 @@ void plan_layer(const FusedLayerOptions& options, PlanBuilder& builder, Operatio
           plan_transpose(builder, program, views[kWeight], options.inputs);
     }
     Chain chain(builder, program, views[kDy], rows);
-    pad_if_narrow(chain);
+    pad_if_narrow(chain, views[kDy].storage);
     plan_backward(chain, layer, gradients);
     if (to_input) chain.store_in(views[kDx]);
   }
@@ -106,11 +115,13 @@ void plan_layer(const FusedLayerOptions& options, PlanBuilder& builder, Operatio
 
 }  // namespace
 
-FusedLayer::FusedLayer(const Graph& graph, const FusedLayerOptions& options, const Device& device)
+template <NodeValue Value>
+BasicFusedLayer<Value>::BasicFusedLayer(const Graph& graph, const FusedLayerOptions& options,
+                                        const Device& device)
     : dropout_(options.dropout) {
   validate_dropout(options.dropout, "the dropout");
   plan_ = std::make_shared<OperationPlan>(
-      device, graph, SpmmOptions{options.graph, options.reuse, options.values},
+      device, graph, SpmmOptions{options.graph, options.reuse, options.values}, kStorageOf<Value>,
       std::min(options.inputs, options.outputs), parameters_of(options),
       [&](PlanBuilder& builder, OperationGraph& planned, std::span<const View> views) {
         plan_layer(options, builder, planned, views);
@@ -118,14 +129,23 @@ FusedLayer::FusedLayer(const Graph& graph, const FusedLayerOptions& options, con
 }
 
 // Never zero, so that any allocator returns the non-null pointer that asks for training.
-std::size_t FusedLayer::saved_bytes() const { return std::max(plan_->saved_bytes(), sizeof(Quad)); }
+template <NodeValue Value>
+std::size_t BasicFusedLayer<Value>::saved_bytes() const {
+  return std::max(plan_->saved_bytes(), sizeof(Quad));
+}
 
-std::int64_t FusedLayer::device_bytes() const { return plan_->device_bytes(); }
+template <NodeValue Value>
+std::int64_t BasicFusedLayer<Value>::device_bytes() const {
+  return plan_->device_bytes();
+}
 
-void FusedLayer::forward(const Forward& arguments, Stream stream) const {
+template <NodeValue Value>
+void BasicFusedLayer<Value>::forward(const Forward& arguments, Stream stream) const {
   plan_->check_per_call(arguments.values, "values");
-  std::array<InputRows, kParameters> rows = {
-      {arguments.x, arguments.weight, {arguments.bias}, as_argument(arguments.y)}};
+  std::array<OperationPlan::Argument, kParameters> rows = {{as_argument(arguments.x),
+                                                            as_argument(arguments.weight),
+                                                            {arguments.bias},
+                                                            as_argument(arguments.y)}};
   rows[kValues] = {arguments.values};
   plan_->run({arguments.saved == nullptr ? kInfer : kTrain,
               rows,
@@ -134,26 +154,30 @@ void FusedLayer::forward(const Forward& arguments, Stream stream) const {
               stream});
 }
 
-void FusedLayer::backward(const Backward& arguments, Stream stream) const {
+template <NodeValue Value>
+void BasicFusedLayer<Value>::backward(const Backward& arguments, Stream stream) const {
   if (arguments.saved == nullptr)
     throw InputError("saved is null; backward needs what forward kept");
   plan_->check_per_call(arguments.values, "values");
   plan_->check_per_call(arguments.dvalues, "dvalues");
-  const std::array<InputRows, kParameters> rows = {{arguments.x,
-                                                    arguments.weight,
-                                                    {},
-                                                    {},
-                                                    arguments.dy,
-                                                    as_argument(arguments.dx),
-                                                    as_argument(arguments.dweight),
-                                                    {arguments.dbias},
-                                                    {arguments.values},
-                                                    {arguments.dvalues}}};
+  const std::array<OperationPlan::Argument, kParameters> rows = {{as_argument(arguments.x),
+                                                                  as_argument(arguments.weight),
+                                                                  {},
+                                                                  {},
+                                                                  as_argument(arguments.dy),
+                                                                  as_argument(arguments.dx),
+                                                                  as_argument(arguments.dweight),
+                                                                  {arguments.dbias},
+                                                                  {arguments.values},
+                                                                  {arguments.dvalues}}};
   const Step step{.seed = arguments.seed, .hidden = DropoutRate::of(dropout_)};
   plan_->run({arguments.dx.data == nullptr ? kWeightsOnly : kAllGradients, rows, arguments.saved,
               step, stream});
   if (arguments.dvalues != nullptr)
     plan_->run({kValuesGradient, rows, arguments.saved, step, stream});
 }
+
+template class BasicFusedLayer<float>;
+template class BasicFusedLayer<Bf16>;
 
 }  // namespace gcn

@@ -53,6 +53,12 @@ Adjacency adjacency_of(const SparseAlgorithms& algorithms, const Graph& graph,
   return {.matrix = edges, .transposed = edges, .is_symmetric = true};
 }
 
+/// A dot product takes whole quads to be floats, and reads any storage a number at a time.
+View as_factor(View rows) {
+  rows.whole_quads = rows.storage == Storage::kFp32;
+  return rows;
+}
+
 }  // namespace
 
 OperationGraph::OperationGraph(PlanBuilder& builder, const SparseAlgorithms& algorithms,
@@ -74,7 +80,8 @@ void OperationGraph::plan_edge_products(int program, const View& at_targets, con
                                         const View& products) {
   builder_.emit(program, PairStage{entries(),
                                    at_sources.width,
-                                   {at_targets, at_sources, builder_.constant(graph_.targets),
+                                   {as_factor(at_targets), as_factor(at_sources),
+                                    builder_.constant(graph_.targets),
                                     builder_.constant(graph_.sources), products}});
 }
 

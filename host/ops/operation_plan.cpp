@@ -18,19 +18,22 @@ bool is_aligned(const void* address, std::size_t alignment) {
   return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
 }
 
-void point_at(View& view, const InputRows& rows) {
-  view.data = const_cast<float*>(rows.data);
+/// Kernels read bf16 two quads at a time, so in either precision a row must be whole 16 bytes.
+void point_at(View& view, const OperationPlan::Argument& rows) {
+  const int chunk = static_cast<int>(sizeof(Quad)) / element_bytes(view.storage);
+  view.data = const_cast<void*>(rows.data);
   view.stride = rows.stride == 0 ? view.width : rows.stride;
-  view.whole_quads =
-      is_aligned(view.data, sizeof(Quad)) && view.stride % kQuad == 0 && view.width % kQuad == 0;
+  view.whole_quads = view.whole_quads && is_aligned(view.data, sizeof(Quad)) &&
+                     view.stride % chunk == 0 && view.width % chunk == 0;
 }
 
 }  // namespace
 
 OperationPlan::OperationPlan(const Device& device, const Graph& graph, const SpmmOptions& options,
-                             std::int64_t gathered_width, std::vector<Parameter> parameters,
-                             const Planner& planner)
+                             Storage storage, std::int64_t gathered_width,
+                             std::vector<Parameter> parameters, const Planner& planner)
     : parameters_(std::move(parameters)),
+      storage_(storage),
       has_nodes_(graph.nodes > 0),
       has_edges_(!graph.sources.empty()),
       values_(options.values),
@@ -58,13 +61,17 @@ Plan OperationPlan::plan(const Device& device, const Graph& graph, const SpmmOpt
   validate(graph, values_ == EdgeValues::kPerCall ? GraphOptions{Norm::kNone} : options.graph);
   const std::int64_t edges = graph.nodes + std::ssize(graph.sources);
   Target target = device.backend().target({});
-  target.storage = Storage::kFp32;  // The caller's matrices are, and there is little in between.
+  target.storage = storage_;
+  if (storage_ == Storage::kBf16) {
+    if (!target.fuses()) throw InputError("the baseline takes matrices of floats, not of bf16");
+    target.split_depth = kNever;  // Splitting a product would first copy its rows as floats.
+  }
 
   PlanBuilder builder(target);
   std::vector<View> views;
   views.reserve(parameters_.size());
   for (const Parameter& parameter : parameters_) {
-    views.push_back(builder.matrix(Role::kExternal, 0, parameter.width));
+    views.push_back(builder.matrix(Role::kExternal, 0, parameter.width, storage_of(parameter)));
   }
   device.backend().prepare_graph(edges, [&](const SparseAlgorithms& algorithms) {
     const int uses = options.reuse == Reuse::kOften ? std::numeric_limits<int>::max() : 1;
@@ -90,12 +97,14 @@ void OperationPlan::check(const Call& call) const {
   };
   for (std::size_t id = 0; id < parameters_.size(); ++id) {
     if (!needs_[call.program][id]) continue;
-    const auto& [name, width, per_edge] = parameters_[id];
-    const InputRows& rows = call.arguments[id];
-    const bool has_rows = per_edge ? has_edges_ : has_nodes_;
+    const auto& [name, width, row_per] = parameters_[id];
+    const Argument& rows = call.arguments[id];
+    const bool has_rows = row_per == Per::kEdge ? has_edges_ : has_nodes_;
     if (rows.data == nullptr && has_rows) throw InputError(fmt::format("{} is null", name));
-    if (!is_aligned(rows.data, sizeof(float))) {
-      throw InputError(fmt::format("{} is not aligned for floats", name));
+    if (const Storage storage = storage_of(parameters_[id]);
+        !is_aligned(rows.data, element_bytes(storage))) {
+      throw InputError(fmt::format("{} is not aligned for {}", name,
+                                   storage == Storage::kBf16 ? "bf16" : "floats"));
     }
     if (rows.stride != 0 && (rows.stride < width || rows.stride > kMaxStride)) {
       throw InputError(fmt::format("the stride of {} is {}; it must be from its width, {}, to {}",

@@ -11,14 +11,21 @@
 
 namespace gcn {
 
+template <NodeValue Value>
+inline constexpr Storage kStorageOf = std::same_as<Value, Bf16> ? Storage::kBf16 : Storage::kFp32;
+
 class OperationPlan {
  public:
+  /// What has a row in a parameter. Only nodes' rows may be bf16. Edges' may be null if there are
+  /// no edges.
+  enum class Per : std::uint8_t { kNode, kEdge, kWeightRow };
   /// The caller's matrices. Their buffers come first in the plan, in this order.
   struct Parameter {
     const char* name;
     std::int64_t width;
-    bool per_edge = false;  ///< It has a row per edge, so it may be null if there are none.
+    Per row_per = Per::kNode;
   };
+  using Argument = Rows<const void>;
   /// Gets a view per parameter, and adds programs. They are numbered from kFirstProgram. Scratch
   /// buffers that it makes external go into the caller's `saved` memory.
   using Planner = std::function<void(PlanBuilder&, OperationGraph&, std::span<const View>)>;
@@ -26,14 +33,15 @@ class OperationPlan {
 
   struct Call {
     int program = kFirstProgram;
-    std::span<const InputRows> arguments;  ///< One per parameter; outputs too.
+    std::span<const Argument> arguments;  ///< One per parameter; outputs too.
     const void* saved = nullptr;
     Step step;
     Stream stream = nullptr;
   };
 
+  /// `storage` is that of the nodes' rows: the caller's, and those in between.
   OperationPlan(const Device& device, const Graph& graph, const SpmmOptions& options,
-                std::int64_t gathered_width, std::vector<Parameter> parameters,
+                Storage storage, std::int64_t gathered_width, std::vector<Parameter> parameters,
                 const Planner& planner);
 
   std::int64_t entries() const { return entries_; }
@@ -46,9 +54,13 @@ class OperationPlan {
  private:
   Plan plan(const Device& device, const Graph& graph, const SpmmOptions& options,
             std::int64_t gathered_width, const Planner& planner);
+  Storage storage_of(const Parameter& parameter) const {
+    return parameter.row_per == Per::kNode ? storage_ : Storage::kFp32;
+  }
   void check(const Call& call) const;
 
   std::vector<Parameter> parameters_;
+  Storage storage_;
   bool has_nodes_;
   bool has_edges_;
   EdgeValues values_;
@@ -60,6 +72,9 @@ class OperationPlan {
   std::size_t saved_bytes_ = 0;
 };
 
-inline InputRows as_argument(OutputRows rows) { return {rows.data, rows.stride}; }
+template <class Element>
+OperationPlan::Argument as_argument(Rows<Element> rows) {
+  return {rows.data, rows.stride};
+}
 
 }  // namespace gcn

@@ -8,11 +8,12 @@ enum : std::uint8_t { kInput, kOutput, kValues, kDy, kDvalues, kParameters };
 enum : std::uint8_t { kForward = OperationPlan::kFirstProgram, kBackward, kValuesGradient };
 
 std::vector<OperationPlan::Parameter> parameters_of(std::int64_t width) {
+  using enum OperationPlan::Per;
   return {{"the input", width},
           {"the output", width},
-          {"values", 1, true},
+          {"values", 1, kEdge},
           {"dy", width},
-          {"dvalues", 1, true}};
+          {"dvalues", 1, kEdge}};
 }
 
 void plan_products(PlanBuilder& builder, OperationGraph& graph, std::span<const View> views) {
@@ -27,41 +28,55 @@ void plan_products(PlanBuilder& builder, OperationGraph& graph, std::span<const 
   }
 }
 
-void multiply(const OperationPlan& plan, int program, const float* values, InputRows from,
-              OutputRows to, Stream stream) {
+void multiply(const OperationPlan& plan, int program, const float* values,
+              OperationPlan::Argument from, OperationPlan::Argument to, Stream stream) {
   plan.check_per_call(values, "values");
-  const InputRows arguments[kParameters] = {from, as_argument(to), {values}};
+  const OperationPlan::Argument arguments[kParameters] = {from, to, {values}};
   plan.run({.program = program, .arguments = arguments, .stream = stream});
 }
 
 }  // namespace
 
-Spmm::Spmm(const Graph& graph, std::int64_t width, const SpmmOptions& options, const Device& device)
-    : plan_(std::make_shared<OperationPlan>(device, graph, options, width, parameters_of(width),
-                                            plan_products)) {}
+template <NodeValue Value>
+BasicSpmm<Value>::BasicSpmm(const Graph& graph, std::int64_t width, const SpmmOptions& options,
+                            const Device& device)
+    : plan_(std::make_shared<OperationPlan>(device, graph, options, kStorageOf<Value>, width,
+                                            parameters_of(width), plan_products)) {}
 
-std::int64_t Spmm::entries() const { return plan_->entries(); }
+template <NodeValue Value>
+std::int64_t BasicSpmm<Value>::entries() const {
+  return plan_->entries();
+}
 
-void Spmm::forward(InputRows x, OutputRows y, Stream stream) const {
+template <NodeValue Value>
+void BasicSpmm<Value>::forward(Input x, Output y, Stream stream) const {
   forward(nullptr, x, y, stream);
 }
 
-void Spmm::backward(InputRows dy, OutputRows dx, Stream stream) const {
+template <NodeValue Value>
+void BasicSpmm<Value>::backward(Input dy, Output dx, Stream stream) const {
   backward(nullptr, dy, dx, stream);
 }
 
-void Spmm::forward(const float* values, InputRows x, OutputRows y, Stream stream) const {
-  multiply(*plan_, kForward, values, x, y, stream);
+template <NodeValue Value>
+void BasicSpmm<Value>::forward(const float* values, Input x, Output y, Stream stream) const {
+  multiply(*plan_, kForward, values, as_argument(x), as_argument(y), stream);
 }
 
-void Spmm::backward(const float* values, InputRows dy, OutputRows dx, Stream stream) const {
-  multiply(*plan_, kBackward, values, dy, dx, stream);
+template <NodeValue Value>
+void BasicSpmm<Value>::backward(const float* values, Input dy, Output dx, Stream stream) const {
+  multiply(*plan_, kBackward, values, as_argument(dy), as_argument(dx), stream);
 }
 
-void Spmm::values_gradient(InputRows x, InputRows dy, float* dvalues, Stream stream) const {
+template <NodeValue Value>
+void BasicSpmm<Value>::values_gradient(Input x, Input dy, float* dvalues, Stream stream) const {
   plan_->check_per_call(dvalues, "dvalues");
-  const InputRows arguments[kParameters] = {x, {}, {}, dy, {dvalues}};
+  const OperationPlan::Argument arguments[kParameters] = {
+      as_argument(x), {}, {}, as_argument(dy), {dvalues}};
   plan_->run({.program = kValuesGradient, .arguments = arguments, .stream = stream});
 }
+
+template class BasicSpmm<float>;
+template class BasicSpmm<Bf16>;
 
 }  // namespace gcn

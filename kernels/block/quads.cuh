@@ -84,7 +84,7 @@ GCN_DEVICE void load_quads(const View& view, const int (&rows)[kCount], int colu
     GCN_UNROLL
     for (int i = 0; i < kCount; ++i) quads[i] = as_floats(loaded[i]);
   };
-  if (view.storage == Storage::kBf16) {
+  if (view.storage == Storage::kBf16 && (!kMayBeRagged || view.whole_quads)) {
     load_each([from = QuadColumn<Bf16Quad>(view, column)](int row) { return load_global(from.at(row)); });
   } else if (!kMayBeRagged || view.whole_quads) {
     load_each([from = QuadColumn<Quad>(view, column)](int row) { return load_global(from.at(row)); });
@@ -103,7 +103,7 @@ GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int col
       if (rows[i] != kNoRow) store(rows[i], quads[i]);
     }
   };
-  if (view.storage == Storage::kBf16) {
+  if (view.storage == Storage::kBf16 && (!kMayBeRagged || view.whole_quads)) {
     store_each([to = QuadColumn<Bf16Quad>(view, column)](int row, const Quad& quad) {
       store_global(to.at(row),
                    {{pack_bf16(quad.at[0], quad.at[1]), pack_bf16(quad.at[2], quad.at[3])}});
@@ -118,6 +118,10 @@ GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int col
 }
 
 GCN_DEVICE void start_ragged_quad(const View& view, int row, int column, Quad& shared) {
+  if (view.storage == Storage::kBf16) {
+    shared = load_ragged_quad(view, row, column);
+    return;
+  }
   GCN_UNROLL
   for (int i = 0; i < kQuad; ++i) {
     if (column + i < view.width) {

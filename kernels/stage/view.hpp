@@ -84,26 +84,36 @@ GCN_SHARED_CODE Quad& quad_at(float* address) { return *reinterpret_cast<Quad*>(
 
 /// Reads a quad of a matrix that is not `whole_quads`; columns past the width are zero.
 GCN_SHARED_CODE Quad load_ragged_quad(const View& view, std::int64_t row, int column) {
-  const float* values = view.row<float>(row) + column;
   Quad quad;
+  if (view.storage == Storage::kBf16) {
+    const std::uint16_t* bits = view.row<std::uint16_t>(row) + column;
+    for (int i = 0; i < kQuad; ++i) quad.at[i] = from_bf16(i < view.width - column ? bits[i] : 0);
+    return quad;
+  }
+  const float* values = view.row<float>(row) + column;
   for (int i = 0; i < kQuad; ++i) quad.at[i] = i < view.width - column ? values[i] : 0.0F;
   return quad;
 }
 
 GCN_SHARED_CODE void store_ragged_quad(const View& view, std::int64_t row, int column, Quad quad) {
   for (int i = 0; i < kQuad; ++i) {
-    if (column + i < view.width) view.row<float>(row)[column + i] = quad.at[i];
+    if (column + i >= view.width) continue;
+    if (view.storage == Storage::kBf16) {
+      view.row<std::uint16_t>(row)[column + i] = to_bf16(quad.at[i]);
+    } else {
+      view.row<float>(row)[column + i] = quad.at[i];
+    }
   }
 }
 
 GCN_SHARED_CODE void store_quad(const View& view, std::int64_t row, int column, Quad quad) {
-  if (view.storage == Storage::kBf16) {
+  if (!view.whole_quads) {
+    store_ragged_quad(view, row, column, quad);
+  } else if (view.storage == Storage::kBf16) {
     *reinterpret_cast<Bf16Quad*>(view.row<std::uint16_t>(row) + column) = {
         {to_bf16_pair(quad.at[0], quad.at[1]), to_bf16_pair(quad.at[2], quad.at[3])}};
-  } else if (view.whole_quads) {
-    quad_at(view.row<float>(row) + column) = quad;
   } else {
-    store_ragged_quad(view, row, column, quad);
+    quad_at(view.row<float>(row) + column) = quad;
   }
 }
 

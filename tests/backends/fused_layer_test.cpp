@@ -3,7 +3,9 @@
 
 #include "gcn/operations.hpp"
 #include "tests/oracle/oracle.hpp"
+#include "tests/support/bf16_devices.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/embedded.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/problems.hpp"
 
@@ -13,54 +15,18 @@ namespace {
 using oracle::relative_error;
 using oracle::Table;
 
-/// A matrix inside a larger one full of NaN, one column in if it is to be unaligned.
-class Embedded {
- public:
-  Embedded(const Device& device, const Matrix& values, bool unaligned)
-      : shape_(values), offset_(unaligned ? 1 : 0), memory_(device, surround()) {}
-
-  float* data() const { return memory_.data() + offset_; }
-  InputRows in() const { return {data(), memory_.columns()}; }
-  OutputRows out() const { return {data(), memory_.columns()}; }
-
-  /// Also checks that the surroundings are untouched.
-  Matrix read() const {
-    Matrix whole = memory_.to_host();
-    Matrix inner = shape_;
-    for (int row = 0; row < inner.rows; ++row) {
-      const std::span<float> part = whole.row(row).subspan(offset_, inner.columns);
-      std::ranges::copy(part, inner.row(row).begin());
-      std::ranges::fill(part, NAN);
-    }
-    EXPECT_TRUE(std::ranges::all_of(whole.values, [](float value) { return std::isnan(value); }));
-    return inner;
-  }
-
- private:
-  Matrix surround() const {
-    Matrix whole = Matrix::zeros(shape_.rows, shape_.columns + 4);
-    std::ranges::fill(whole.values, NAN);
-    for (int row = 0; row < whole.rows; ++row)
-      std::ranges::copy(shape_.row(row), &whole.row(row)[offset_]);
-    return whole;
-  }
-
-  Matrix shape_;
-  int offset_;
-  DeviceMatrix memory_;
-};
-
 /// A layer, and random matrices for all of its arguments.
+template <NodeValue Value = float>
 struct Trial {
   Trial(const Device& device, const Graph& graph, const FusedLayerOptions& options,
         bool unaligned = false)
       : layer(graph, options, device),
         x(device, random_matrix(graph.nodes, options.inputs, 1), unaligned),
-        weight(device, random_matrix(options.inputs, options.outputs, 2), unaligned),
-        bias(device, random_matrix(1, options.outputs, 3), unaligned),
         y(device, random_matrix(graph.nodes, options.outputs, 4), unaligned),
         dy(device, random_matrix(graph.nodes, options.outputs, 5), unaligned),
         dx(device, random_matrix(graph.nodes, options.inputs, 6), unaligned),
+        weight(device, random_matrix(options.inputs, options.outputs, 2), unaligned),
+        bias(device, random_matrix(1, options.outputs, 3), unaligned),
         dweight(device, random_matrix(options.inputs, options.outputs, 7), unaligned),
         dbias(device, random_matrix(1, options.outputs, 8), unaligned),
         saved(device,
@@ -73,18 +39,21 @@ struct Trial {
   }
   void backward(bool to_input) const {
     layer.backward({x.in(), weight.in(), dy.in(), saved.data(), 9,
-                    to_input ? dx.out() : OutputRows{}, dweight.out(), dbias.data()});
+                    to_input ? dx.out() : Rows<Value>{}, dweight.out(), dbias.data()});
   }
 
-  FusedLayer layer;
-  Embedded x, weight, bias, y, dy, dx, dweight, dbias;
+  BasicFusedLayer<Value> layer;
+  Embedded<Value> x, y, dy, dx;
+  Embedded<> weight, bias, dweight, dbias;
   DeviceMatrix saved;
 };
 
+template <NodeValue Value = float>
 void expect_oracle(const Device& device, const Graph& graph, const FusedLayerOptions& options,
-                   bool unaligned = false, double tolerance = 1e-5) {
+                   bool unaligned = false,
+                   double tolerance = std::same_as<Value, Bf16> ? 6e-3 : 1e-5) {
   SCOPED_TRACE(testing::Message() << options.inputs << " to " << options.outputs);
-  const Trial trial(device, graph, options, unaligned);
+  const Trial<Value> trial(device, graph, options, unaligned);
   const oracle::Weights adjacency = oracle::adjacency(graph, options.graph);
   const Table weight(trial.weight.read());
   const Table aggregated = oracle::aggregate(adjacency, Table(trial.x.read()));
@@ -201,6 +170,41 @@ TEST_P(FusedLayerOn, NamesWhatIsWrong) {
 }
 
 GCN_ON_DEVICES(FusedLayerOn, operation_devices());
+
+using Bf16FusedLayerOn = OnDevice;
+
+TEST_P(Bf16FusedLayerOn, MatchesTheOracleAtAnyWidthAndAlignment) {
+  const Graph graph = random_graph({.nodes = is_emulated() ? 34 : 300, .edges = 90, .hub = 30});
+  for (const bool unaligned : {false, true}) {
+    for (const auto& [inputs, outputs] :
+         {std::pair{3, 7}, {16, 8}, {8, 24}, {12, 4}, {68, 75}, {136, 144}, {1433, 8}}) {
+      expect_oracle<Bf16>(
+          device(), graph,
+          {.inputs = inputs, .outputs = outputs, .dropout = 0.5F, .graph = {.directed = true}},
+          unaligned);
+    }
+  }
+  expect_oracle<Bf16>(device(), graph, {70, 67, Activation::kIdentity});
+  expect_oracle<Bf16>(device(), {}, {.inputs = 3, .outputs = 5});
+}
+
+TEST_P(Bf16FusedLayerOn, MatchesTheOracleInTheKernelsForManyRows) {
+  const Device streaming = device_with([](DeviceOptions& options) {
+    options.tuning = {.fused_columns = 64, .streamed_rows = 1, .large_gradient_rows = 1};
+  });
+  const Graph graph = random_graph({.nodes = 45, .edges = 90});
+  for (const auto& [inputs, outputs] : {std::pair{72, 136}, {144, 136}, {140, 132}})
+    expect_oracle<Bf16>(streaming, graph, {.inputs = inputs, .outputs = outputs});
+  expect_oracle<Bf16>(streaming, graph, {.inputs = 144, .outputs = 136}, true);
+}
+
+TEST_P(Bf16FusedLayerOn, KeepsHalfAsManyBytesForTheBackwardPass) {
+  const FusedLayerOptions options{32, 32, Activation::kIdentity};
+  EXPECT_EQ(2 * Bf16FusedLayer({64}, options, device()).saved_bytes(),
+            FusedLayer({64}, options, device()).saved_bytes());
+}
+
+GCN_ON_DEVICES(Bf16FusedLayerOn, bf16_operation_devices());
 
 }  // namespace
 }  // namespace gcn::test

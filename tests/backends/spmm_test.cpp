@@ -5,7 +5,9 @@
 #include "gcn/operations.hpp"
 #include "host/backend/backend.hpp"
 #include "tests/oracle/oracle.hpp"
+#include "tests/support/bf16_devices.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/embedded.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/problems.hpp"
 
@@ -202,7 +204,95 @@ TEST_P(SpmmOn, NamesWhatIsWrong) {
                    "stride of the input is 3");
 }
 
+TEST_P(SpmmOn, TakesBf16UnlessItIsTheBaseline) {
+  if (is_baseline()) {
+    GCN_EXPECT_ERROR(Bf16Spmm(kPath, 1, {}, device()), InputError, "not of bf16");
+    return;
+  }
+  const Bf16Spmm spmm(kPath, 1, {}, device());
+  const Embedded<Bf16> x(device(), {3, 1, kPathInput});
+  const Embedded<Bf16> y(device(), filled(3, 1, NAN));
+  spmm.forward(x.in(), y.out());
+  EXPECT_EQ(y.read().values, (std::vector{1.3203125F, 2.703125F, 2.8125F}));
+  const auto* odd = reinterpret_cast<const Bf16*>(reinterpret_cast<std::byte*>(x.data()) + 1);
+  GCN_EXPECT_ERROR(spmm.forward({odd}, y.out()), InputError, "not aligned for bf16");
+}
+
 GCN_ON_DEVICES(SpmmOn, operation_devices());
+
+class Bf16SpmmOn : public OnDevice {
+ protected:
+  /// One rounding to bf16 is at most this much of a value.
+  static constexpr double kRounding = 0x1p-8;
+
+  static void expect_oracle(const Device& device, const Graph& graph, int width,
+                            bool unaligned = false) {
+    SCOPED_TRACE(testing::Message() << graph.nodes << " nodes, width " << width);
+    const GraphOptions directed{.directed = true};
+    const Bf16Spmm spmm(graph, width, {directed}, device);
+    const Embedded<Bf16> x(device, random_matrix(graph.nodes, width, 1), unaligned);
+    const Embedded<Bf16> y(device, filled(graph.nodes, width, NAN), unaligned);
+    const oracle::Weights weights = oracle::adjacency(graph, directed);
+    for (const bool backward : {false, true}) {
+      backward ? spmm.backward(x.in(), y.out()) : spmm.forward(x.in(), y.out());
+      const oracle::Table expected = oracle::aggregate(weights, oracle::Table(x.read()), backward);
+      EXPECT_LT(oracle::relative_error(y.read().values, expected.values), kRounding);
+    }
+  }
+};
+
+TEST_P(Bf16SpmmOn, MatchesTheOracleAtAnyWidthAndAlignment) {
+  const Graph graph = random_graph({.nodes = 70, .edges = 200, .hub = 60, .weighted = true});
+  for (const int width : {1, 4, 7, 8, 100, 136, 301}) expect_oracle(device(), graph, width);
+  expect_oracle(device(), graph, 16, true);
+  expect_oracle(device(), {}, 8);
+}
+
+TEST_P(Bf16SpmmOn, SumsAHubInFp32) {
+  // A sum that was kept in bf16 would stop growing at 256.
+  constexpr int kLeaves = 2048;
+  const Graph star = random_graph({.nodes = kLeaves + 2, .edges = 0, .hub = kLeaves});
+  for (const int width : {72, 75}) {
+    const Embedded<Bf16> x(device(), filled(star.nodes, width, 1));
+    const Embedded<Bf16> y(device(), filled(star.nodes, width, NAN));
+    Bf16Spmm(star, width, {{Norm::kNone, SelfLoops::kNone}}, device()).forward(x.in(), y.out());
+    const Matrix sums = y.read();
+    EXPECT_EQ(std::ranges::count(sums.row(1), kLeaves), width);
+  }
+}
+
+TEST_P(Bf16SpmmOn, MatchesTheOracleOnAReorderedGraphAndThroughWindows) {
+  const Device windowed = device_with(
+      [](DeviceOptions& options) { options.tuning = {.window_rows = 24, .window_entries = 1}; });
+  const int nodes = nodes_past_the_cache(36);
+  const Graph graph =
+      random_graph({.nodes = nodes, .edges = 8 * nodes, .hub = 300, .communities = nodes / 40});
+  for (const int width : {72, 76}) expect_oracle(windowed, graph, width);
+}
+
+TEST_P(Bf16SpmmOn, TakesValuesPerCallAndGivesTheirGradientInFp32) {
+  const Graph graph{3, {0, 2, 0}, {1, 1, 2}};
+  const DeviceMatrix values(device(), {3, 1, {2, 0.5F, -1}});
+  for (const int width : {3, 8}) {
+    Matrix rows = filled(3, width, 255);
+    std::ranges::fill(rows.row(2), 4.0F);
+    const Bf16Spmm spmm(graph, width, {.values = EdgeValues::kPerCall}, device());
+    const Embedded<Bf16> x(device(), rows);
+    const Embedded<Bf16> y(device(), filled(3, width, NAN));
+    spmm.forward(values.data(), x.in(), y.out());
+    Matrix expected = filled(3, width, 0);
+    std::ranges::fill(expected.row(1), 512.0F);
+    std::ranges::fill(expected.row(2), -255.0F);
+    EXPECT_EQ(y.read(), expected);
+
+    const DeviceMatrix dvalues(device(), filled(3, 1, NAN));
+    spmm.values_gradient(x.in(), y.in(), dvalues.data());
+    EXPECT_THAT(dvalues.to_host().values,
+                ::testing::ElementsAre(512 * 255 * width, 512 * 4 * width, -255 * 255 * width));
+  }
+}
+
+GCN_ON_DEVICES(Bf16SpmmOn, bf16_operation_devices());
 
 }  // namespace
 }  // namespace gcn::test
