@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <mutex>
+#include <variant>
 
 #include "python/bindings/bindings.hpp"
 
@@ -14,8 +15,21 @@ namespace {
 // With no constraint in the type, nanobind never converts, which would write into a copy.
 using Input = nb::ndarray<nb::ro>;
 using Output = nb::ndarray<>;
-template <class Array>
-using FloatOf = std::conditional_t<Array::ReadOnly, const float, float>;
+template <class Array, class Value = float>
+using ElementOf = std::conditional_t<Array::ReadOnly, const Value, Value>;
+
+constexpr nb::dlpack::dtype kBfloat16{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat), 16,
+                                      1};
+
+/// An operation for nodes' rows of either type.
+template <template <class> class Operation>
+using Either = std::variant<Operation<float>, Operation<Bf16>>;
+
+template <template <class> class Operation, class... Given>
+Either<Operation> plan_for(bool bf16, const Given&... given) {
+  if (bf16) return Operation<Bf16>(given...);
+  return Operation<float>(given...);
+}
 
 /// Checks a call's arrays against what was planned, since the library sees only addresses.
 class Arguments {
@@ -23,28 +37,28 @@ class Arguments {
   Arguments(const Graph& graph, const Device& device)
       : nodes(graph.nodes), edges(std::ssize(graph.sources)), device_(device) {}
 
-  template <class Array>
-  Rows<FloatOf<Array>> matrix(const Array& array, const char* name, std::int64_t rows,
-                              std::int64_t width) const {
+  template <class Value = float, class Array>
+  Rows<ElementOf<Array, Value>> matrix(const Array& array, const char* name, std::int64_t rows,
+                                       std::int64_t width) const {
     if (!array.is_valid()) return {};
-    check(array, name, {rows, width});
+    check<Value>(array, name, {rows, width});
     if (rows > 1 && array.stride(0) < width) reject(name, "has rows that overlap or run backwards");
-    return {static_cast<FloatOf<Array>*>(array.data()), rows > 1 ? array.stride(0) : 0};
+    return {static_cast<ElementOf<Array, Value>*>(array.data()), rows > 1 ? array.stride(0) : 0};
   }
 
   template <class Array>
-  FloatOf<Array>* vector(const Array& array, const char* name, std::int64_t size) const {
+  ElementOf<Array>* vector(const Array& array, const char* name, std::int64_t size) const {
     if (!array.is_valid()) return nullptr;
-    check(array, name, {size});
-    return static_cast<FloatOf<Array>*>(array.data());
+    check<float>(array, name, {size});
+    return static_cast<ElementOf<Array>*>(array.data());
   }
 
-  /// Runs `call` without the GIL, and alone, since the operation owns scratch memory.
-  template <class Call>
-  void run(const Call& call) const {
+  /// Runs `call(operation)` without the GIL, and alone, since the operation owns scratch memory.
+  template <class Operation, class Call>
+  void run(const Operation& operation, const Call& call) const {
     const nb::gil_scoped_release unlocked;
     const std::scoped_lock lock(running_);
-    call();
+    std::visit(call, operation);
   }
 
   const std::int64_t nodes;
@@ -55,10 +69,13 @@ class Arguments {
     throw InputError(fmt::format("{} {}", name, fault));
   }
 
-  template <class Array>
+  template <class Value, class Array>
   void check(const Array& array, const char* name,
              std::initializer_list<std::int64_t> shape) const {
-    if (array.dtype() != nb::dtype<float>()) reject(name, "is not float32");
+    constexpr bool kIsBf16 = std::same_as<Value, Bf16>;
+    if (array.dtype() != (kIsBf16 ? kBfloat16 : nb::dtype<float>())) {
+      reject(name, kIsBf16 ? "is not bfloat16" : "is not float32");
+    }
     const bool is_there = device_.is_gpu()
                               ? array.device_type() == nb::device::cuda::value &&
                                     array.device_id() == device_.options().index
@@ -92,103 +109,114 @@ EdgeValues values_of(bool per_call) {
 class CheckedSpmm {
  public:
   CheckedSpmm(const Graph& graph, std::int64_t width, const GraphOptions& options, bool reorder,
-              bool takes_values, const Device& device)
+              bool takes_values, const Device& device, bool bf16)
       : given_(graph, device),
         width_(width),
-        spmm_(graph, width, {options, reuse_of(reorder), values_of(takes_values)}, device) {}
+        spmm_(plan_for<BasicSpmm>(bf16, graph, width,
+                                  SpmmOptions{options, reuse_of(reorder), values_of(takes_values)},
+                                  device)) {}
 
   void forward(const Input& x, const Output& y, const Input& values, std::uintptr_t stream) const {
     check_apart(y, x, "y overlaps x");
-    given_.run([&] {
-      spmm_.forward(per_edge(values, "values"), rows(x, "x"), rows(y, "y"),
-                    std::bit_cast<Stream>(stream));
+    given_.run(spmm_, [&]<class Value>(const BasicSpmm<Value>& spmm) {
+      spmm.forward(per_edge(values, "values"), rows<Value>(x, "x"), rows<Value>(y, "y"),
+                   std::bit_cast<Stream>(stream));
     });
   }
   void backward(const Input& dy, const Output& dx, const Input& values,
                 std::uintptr_t stream) const {
     check_apart(dx, dy, "dx overlaps dy");
-    given_.run([&] {
-      spmm_.backward(per_edge(values, "values"), rows(dy, "dy"), rows(dx, "dx"),
-                     std::bit_cast<Stream>(stream));
+    given_.run(spmm_, [&]<class Value>(const BasicSpmm<Value>& spmm) {
+      spmm.backward(per_edge(values, "values"), rows<Value>(dy, "dy"), rows<Value>(dx, "dx"),
+                    std::bit_cast<Stream>(stream));
     });
   }
   void values_gradient(const Input& x, const Input& dy, const Output& dvalues,
                        std::uintptr_t stream) const {
-    given_.run([&] {
-      spmm_.values_gradient(rows(x, "x"), rows(dy, "dy"), per_edge(dvalues, "dvalues"),
-                            std::bit_cast<Stream>(stream));
+    given_.run(spmm_, [&]<class Value>(const BasicSpmm<Value>& spmm) {
+      spmm.values_gradient(rows<Value>(x, "x"), rows<Value>(dy, "dy"), per_edge(dvalues, "dvalues"),
+                           std::bit_cast<Stream>(stream));
     });
   }
 
  private:
-  template <class Array>
-  Rows<FloatOf<Array>> rows(const Array& array, const char* name) const {
-    return given_.matrix(array, name, given_.nodes, width_);
+  template <class Value, class Array>
+  Rows<ElementOf<Array, Value>> rows(const Array& array, const char* name) const {
+    return given_.matrix<Value>(array, name, given_.nodes, width_);
   }
   template <class Array>
-  FloatOf<Array>* per_edge(const Array& array, const char* name) const {
+  ElementOf<Array>* per_edge(const Array& array, const char* name) const {
     return given_.vector(array, name, given_.edges);
   }
 
   Arguments given_;
   std::int64_t width_;
-  Spmm spmm_;
+  Either<BasicSpmm> spmm_;
 };
 
 class CheckedLayer {
  public:
   CheckedLayer(const Graph& graph, std::int64_t inputs, std::int64_t outputs,
                const std::string& activation, bool bias, float dropout, const GraphOptions& options,
-               bool reorder, bool takes_values, const Device& device)
+               bool reorder, bool takes_values, const Device& device, bool bf16)
       : given_(graph, device),
         inputs_(inputs),
         outputs_(outputs),
-        layer_(graph,
-               {inputs, outputs, parse<Activation>(activation, "activation"), bias, dropout,
-                options, reuse_of(reorder), values_of(takes_values)},
-               device) {}
+        layer_(plan_for<BasicFusedLayer>(
+            bf16, graph,
+            FusedLayerOptions{inputs, outputs, parse<Activation>(activation, "activation"), bias,
+                              dropout, options, reuse_of(reorder), values_of(takes_values)},
+            device)) {}
 
   std::int64_t saved_floats() const {
-    return static_cast<std::int64_t>((layer_.saved_bytes() + sizeof(float) - 1) / sizeof(float));
+    const std::size_t bytes =
+        std::visit([](const auto& layer) { return layer.saved_bytes(); }, layer_);
+    return static_cast<std::int64_t>((bytes + sizeof(float) - 1) / sizeof(float));
   }
-  std::int64_t device_bytes() const { return layer_.device_bytes(); }
+  std::int64_t device_bytes() const {
+    return std::visit([](const auto& layer) { return layer.device_bytes(); }, layer_);
+  }
 
   void forward(const Input& x, const Input& weight, const Input& bias, const Output& y,
                const Output& saved, const Input& values, std::uint64_t seed,
                std::uintptr_t stream) const {
     check_apart(y, x, "y overlaps x");
-    const FusedLayer::Forward call{.x = given_.matrix(x, "x", given_.nodes, inputs_),
-                                   .weight = given_.matrix(weight, "weight", inputs_, outputs_),
-                                   .bias = given_.vector(bias, "bias", outputs_),
-                                   .y = given_.matrix(y, "y", given_.nodes, outputs_),
-                                   .saved = given_.vector(saved, "saved", saved_floats()),
-                                   .seed = seed,
-                                   .values = given_.vector(values, "values", given_.edges)};
-    given_.run([&] { layer_.forward(call, std::bit_cast<Stream>(stream)); });
+    given_.run(layer_, [&]<class Value>(const BasicFusedLayer<Value>& layer) {
+      layer.forward({.x = given_.matrix<Value>(x, "x", given_.nodes, inputs_),
+                     .weight = given_.matrix(weight, "weight", inputs_, outputs_),
+                     .bias = given_.vector(bias, "bias", outputs_),
+                     .y = given_.matrix<Value>(y, "y", given_.nodes, outputs_),
+                     .saved = given_.vector(saved, "saved", saved_floats()),
+                     .seed = seed,
+                     .values = given_.vector(values, "values", given_.edges)},
+                    std::bit_cast<Stream>(stream));
+    });
   }
 
   void backward(const Input& x, const Input& weight, const Input& dy, const Input& saved,
                 const Output& dweight, const Output& dbias, const Output& dx, const Input& values,
                 const Output& dvalues, std::uint64_t seed, std::uintptr_t stream) const {
     check_apart(dx, dy, "dx overlaps dy");
-    const FusedLayer::Backward call{.x = given_.matrix(x, "x", given_.nodes, inputs_),
-                                    .weight = given_.matrix(weight, "weight", inputs_, outputs_),
-                                    .dy = given_.matrix(dy, "dy", given_.nodes, outputs_),
-                                    .saved = given_.vector(saved, "saved", saved_floats()),
-                                    .seed = seed,
-                                    .dx = given_.matrix(dx, "dx", given_.nodes, inputs_),
-                                    .dweight = given_.matrix(dweight, "dweight", inputs_, outputs_),
-                                    .dbias = given_.vector(dbias, "dbias", outputs_),
-                                    .values = given_.vector(values, "values", given_.edges),
-                                    .dvalues = given_.vector(dvalues, "dvalues", given_.edges)};
-    given_.run([&] { layer_.backward(call, std::bit_cast<Stream>(stream)); });
+    given_.run(layer_, [&]<class Value>(const BasicFusedLayer<Value>& layer) {
+      layer.backward({.x = given_.matrix<Value>(x, "x", given_.nodes, inputs_),
+                      .weight = given_.matrix(weight, "weight", inputs_, outputs_),
+                      .dy = given_.matrix<Value>(dy, "dy", given_.nodes, outputs_),
+                      .saved = given_.vector(saved, "saved", saved_floats()),
+                      .seed = seed,
+                      .dx = given_.matrix<Value>(dx, "dx", given_.nodes, inputs_),
+                      .dweight = given_.matrix(dweight, "dweight", inputs_, outputs_),
+                      .dbias = given_.vector(dbias, "dbias", outputs_),
+                      .values = given_.vector(values, "values", given_.edges),
+                      .dvalues = given_.vector(dvalues, "dvalues", given_.edges)},
+                     std::bit_cast<Stream>(stream));
+    });
   }
 
  private:
   Arguments given_;
   std::int64_t inputs_;
   std::int64_t outputs_;
-  FusedLayer layer_;
+  Either<BasicFusedLayer> layer_;
 };
 
 }  // namespace
@@ -196,9 +224,10 @@ class CheckedLayer {
 void bind_operations(nb::module_& module) {
   const auto absent = nb::none();
   nb::class_<CheckedSpmm>(module, "Spmm")
-      .def(nb::init<const Graph&, std::int64_t, const GraphOptions&, bool, bool, const Device&>(),
+      .def(nb::init<const Graph&, std::int64_t, const GraphOptions&, bool, bool, const Device&,
+                    bool>(),
            "graph"_a, "width"_a, "options"_a, "reorder"_a, "takes_values"_a, "device"_a,
-           WithoutGil())
+           "bf16"_a = false, WithoutGil())
       .def("forward", &CheckedSpmm::forward, "x"_a, "y"_a, "values"_a = absent, "stream"_a = 0,
            "y = A x")
       .def("backward", &CheckedSpmm::backward, "dy"_a, "dx"_a, "values"_a = absent, "stream"_a = 0,
@@ -208,9 +237,9 @@ void bind_operations(nb::module_& module) {
 
   nb::class_<CheckedLayer>(module, "FusedLayer")
       .def(nb::init<const Graph&, std::int64_t, std::int64_t, const std::string&, bool, float,
-                    const GraphOptions&, bool, bool, const Device&>(),
+                    const GraphOptions&, bool, bool, const Device&, bool>(),
            "graph"_a, "inputs"_a, "outputs"_a, "activation"_a, "bias"_a, "dropout"_a, "options"_a,
-           "reorder"_a, "takes_values"_a, "device"_a, WithoutGil())
+           "reorder"_a, "takes_values"_a, "device"_a, "bf16"_a = false, WithoutGil())
       .def_prop_ro("saved_floats", &CheckedLayer::saved_floats)
       .def_prop_ro("device_bytes", &CheckedLayer::device_bytes)
       .def("forward", &CheckedLayer::forward, "x"_a, "weight"_a, "bias"_a.none(), "y"_a,

@@ -22,11 +22,19 @@ def _planned(
     return edges.to_core(), options
 
 
+def _is_bf16(dtype: object) -> bool:
+    name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+    if name not in ("float32", "bfloat16"):
+        raise InputError(f"dtype is {name!r}; it must be 'float32' or 'bfloat16'")
+    return name == "bfloat16"
+
+
 class Spmm(_core.Spmm):
     """Products of a graph's normalised adjacency A with matrices of nodes x `width`.
 
     `options` are `norm`, `self_loops`, `directed` and `repeats`. With `takes_values`, each call
-    brings a value per edge instead, and A[target, source] is their sum.
+    brings a value per edge instead, and A[target, source] is their sum. `dtype` is that of the
+    arrays with a row per node, float32 or bfloat16; all others are float32.
     """
 
     def __init__(
@@ -34,6 +42,7 @@ class Spmm(_core.Spmm):
         graph: Any,
         width: int,
         *,
+        dtype: object = "float32",
         nodes: int | None = None,
         edge_weight: Any = None,
         takes_values: bool = False,
@@ -43,7 +52,8 @@ class Spmm(_core.Spmm):
         **options: Any,
     ) -> None:
         edges, meaning = _planned(graph, nodes, edge_weight, **options)
-        super().__init__(edges, width, meaning, reorder, takes_values, open_device(device, threads))
+        opened = open_device(device, threads)
+        super().__init__(edges, width, meaning, reorder, takes_values, opened, _is_bf16(dtype))
 
 
 class FusedLayer(_core.FusedLayer):
@@ -58,6 +68,7 @@ class FusedLayer(_core.FusedLayer):
         activation: str = "relu",
         bias: bool = True,
         dropout: float = 0,
+        dtype: object = "float32",
         nodes: int | None = None,
         edge_weight: Any = None,
         takes_values: bool = False,
@@ -80,4 +91,5 @@ class FusedLayer(_core.FusedLayer):
             reorder,
             takes_values,
             opened,
+            _is_bf16(dtype),
         )

@@ -8,12 +8,14 @@ from problems import assert_agree, layer_pair, outputs_and_gradients, random_edg
 
 
 @pytest.mark.parametrize(("inputs", "outputs", "weighted"), [(9, 12, True), (7, 5, False)])
-def test_opcheck(device, inputs, outputs, weighted):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_opcheck(device, inputs, outputs, weighted, dtype):
     def leaf(*shape):
         return torch.randn(shape, device=device, requires_grad=True)
 
     edge_index, _ = random_edges(0, device=device)
     x, weight, values = leaf(40, inputs), leaf(outputs, inputs), leaf(190) if weighted else None
+    x = x.detach().to(dtype).requires_grad_()
     arguments = (x, weight, leaf(outputs), values, edge_index, True, True, False, False, True)
     torch.library.opcheck(convolve, arguments)
 
@@ -33,4 +35,14 @@ def test_compiles_whole_and_follows_the_graph(device, weighted):
             weights[21] = weights[22]  # There, PyG keeps any one of a node's loops.
         arguments = torch.randn(nodes, 5, device=device), edge_index, weights if weighted else None
         expected = outputs_and_gradients(theirs, *arguments)
+        assert_agree(outputs_and_gradients(compiled, *arguments), expected)
+
+
+def test_compiles_whole_under_autocast(device):
+    ours, _ = layer_pair(5, 7, device)
+    torch.compiler.reset()
+    compiled = torch.compile(ours, fullgraph=True)
+    arguments = torch.randn(40, 5, device=device), random_edges(0, device=device)[0]
+    with torch.autocast(device, torch.bfloat16):
+        expected = outputs_and_gradients(ours, *arguments)
         assert_agree(outputs_and_gradients(compiled, *arguments), expected)

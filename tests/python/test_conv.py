@@ -6,6 +6,7 @@ import pickle
 import pytest
 import torch
 from torch.nn.utils import prune
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.checkpoint import checkpoint
 from torch_geometric import EdgeIndex
 from torch_geometric.nn import GCNConv as PygConv
@@ -133,15 +134,51 @@ def test_hooks_on_the_weights_run():
     assert_same(*layers, torch.randn(40, 7), random_edges(0)[0])
 
 
-def test_autocast_keeps_pygs_type_and_full_precision(device):
-    ours, theirs = layer_pair(device=device)
+@pytest.mark.parametrize(
+    "options", [{}, {"bias": False}, {"normalize": False, "bias": False}], ids=str
+)
+@pytest.mark.parametrize("x_type", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_autocast_and_bf16_parameters_give_pygs_types(device, options, x_type, weighted):
     edge_index, weights = random_edges(0, device=device)
-    x = torch.randn(40, 7, device=device).bfloat16()
-    exact = outputs_and_gradients(ours, x.float(), edge_index, weights)
-    with torch.autocast(device, torch.bfloat16):
-        assert_agree(outputs_and_gradients(ours, x.float(), edge_index, weights), exact)
-        assert_same(ours, theirs, x, edge_index, tolerance=3e-2)
-    assert_same(ours.bfloat16(), theirs.bfloat16(), x, edge_index, tolerance=3e-2)
+    weights[21] = weights[22]  # On a GPU, PyG keeps any one of a node's loops.
+    graph = edge_index, weights if weighted else None
+    for widths in [(7, 5), (3, 9), (16, 16), (24, 130)]:
+        ours, theirs = layer_pair(*widths, device, **options)
+        x = torch.randn(40, widths[0], device=device).to(x_type)
+        with torch.autocast(device, torch.bfloat16):
+            assert ours(x, *graph).dtype == theirs(x, *graph).dtype
+            assert_same(ours, theirs, x, *graph, tolerance=3e-2)
+        ours, theirs, x = ours.bfloat16(), theirs.bfloat16(), x.bfloat16()
+        assert ours(x, *graph).dtype == theirs(x, *graph).dtype
+        assert_same(ours, theirs, x, *graph, tolerance=3e-2)
+
+
+def test_bf16_rows_are_never_converted(device):
+    layer = GCNConv(8, 16).to(device, torch.bfloat16)
+    x = torch.randn(40, 8, device=device).bfloat16().requires_grad_()
+    edge_index, _ = random_edges(0, device=device)
+    converted = []
+
+    class Conversions(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, arguments=(), keywords=None):
+            if operator == torch.ops.aten._to_copy.default:
+                converted.append(len(arguments[0]))
+            return operator(*arguments, **(keywords or {}))
+
+    with Conversions():
+        y = layer(x, edge_index)
+        y.backward(torch.ones_like(y))
+    assert y.dtype == x.grad.dtype == layer.lin.weight.grad.dtype == torch.bfloat16
+    assert set(converted) == {16}  # The parameters and their gradients.
+
+
+def test_fp16_autocast_keeps_full_precision(device):
+    ours, _ = layer_pair(device=device)
+    arguments = torch.randn(40, 7, device=device), *random_edges(0, device=device)
+    exact = outputs_and_gradients(ours, *arguments)
+    with torch.autocast(device, torch.float16):
+        assert_agree(outputs_and_gradients(ours, *arguments), exact)
 
 
 def test_works_under_checkpointing_and_saved_tensor_hooks():

@@ -104,7 +104,7 @@ class GCNConv(Module):
         self._check(x, edge_index, edge_weight)
         nodes = x.shape[self.node_dim]
         edge_index, values, loops = self._edges(edge_index, edge_weight, nodes)
-        dtype = torch.promote_types(x.dtype, self.lin.weight.dtype)
+        rows_type, result_type = self._types(x, edge_weight)
 
         lin = self.lin
         has_hooks = lin._forward_pre_hooks or lin._forward_hooks or lin._backward_hooks
@@ -126,15 +126,32 @@ class GCNConv(Module):
                 0
             ]
 
+        x = x.to(rows_type)
         if x.dim() == 2:
-            return apply(x.float()).to(dtype)
-        return apply(x.float().movedim(self.node_dim, -2)).movedim(-2, self.node_dim).to(dtype)
+            return apply(x).to(result_type)
+        return apply(x.movedim(self.node_dim, -2)).movedim(-2, self.node_dim).to(result_type)
 
     def extra_repr(self) -> str:
         return f"{self.in_channels}, {self.out_channels}"
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.extra_repr()})"
+
+    def _types(self, x: Tensor, edge_weight: Tensor | None) -> tuple[torch.dtype, torch.dtype]:
+        """The type of the rows that the library gets, and the type of PyG's result.
+
+        PyG multiplies by the weights first; the edges' values and the bias then promote that.
+        """
+        if torch.is_autocast_enabled(x.device.type):
+            product = torch.get_autocast_dtype(x.device.type)
+        else:
+            product = torch.promote_types(x.dtype, self.lin.weight.dtype)
+        result = product
+        values = x if edge_weight is None and self.normalize else edge_weight
+        for given in (values, self.bias):
+            if given is not None:
+                result = torch.promote_types(result, given.dtype)
+        return (torch.bfloat16 if product == torch.bfloat16 else torch.float32), result
 
     def _check(self, x: Tensor, edge_index: Tensor, edge_weight: Tensor | None) -> None:
         if not isinstance(x, Tensor):
@@ -159,7 +176,7 @@ class GCNConv(Module):
                 continue
             is_count = name == "edge_weight" and tensor.dtype in (torch.int64, torch.int32)
             if tensor.dtype not in _FLOATS and not is_count:
-                raise TypeError(f"{name} is {tensor.dtype}; GCNConv computes in float32")
+                raise TypeError(f"{name} is {tensor.dtype}; GCNConv sums in float32")
             if tensor.device != edge_index.device:
                 raise ValueError(f"{name} is on {tensor.device}, edge_index on {edge_index.device}")
             # A custom operator would drop the tangent and say nothing.

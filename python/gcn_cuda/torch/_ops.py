@@ -25,17 +25,20 @@ def _on(device: torch.device) -> AbstractContextManager[Any]:
     return torch.cuda.device(device) if device.type == "cuda" else nullcontext()
 
 
-def _layer(weight: Tensor, bias: bool, values: Tensor | None, reorder: bool) -> Layer:
-    return Layer(weight.shape[1], weight.shape[0], bias, values is not None, reorder)
+def _layer(x: Tensor, weight: Tensor, bias: bool, values: Tensor | None, reorder: bool) -> Layer:
+    outputs, inputs = weight.shape
+    return Layer(inputs, outputs, bias, values is not None, reorder, x.dtype == torch.bfloat16)
 
 
 def _forward_outputs(x: Tensor, weight: Tensor, trains: bool) -> tuple[Tensor, Tensor]:
     """A layer that does not narrow keeps A x. The compiler must know that before any plan does."""
     nodes, (outputs, inputs) = x.shape[0], weight.shape
-    row = -(-inputs // _ROW_PADDING) * _ROW_PADDING if trains and inputs <= outputs else 0
-    saved = x.new_empty(nodes * row + _SAVED_PADDING)
+    per_float = 2 if x.dtype == torch.bfloat16 else 1
+    is_kept = trains and inputs <= outputs
+    row = -(-inputs // (per_float * _ROW_PADDING)) * _ROW_PADDING if is_kept else 0
+    saved = x.new_empty(nodes * row + _SAVED_PADDING, dtype=torch.float32)
     # What the library leaves unwritten must not differ from call to call.
-    (saved if row > inputs else saved[-_SAVED_PADDING:]).zero_()
+    (saved if per_float * row > inputs else saved[-_SAVED_PADDING:]).zero_()
     return x.new_empty(nodes, outputs), saved
 
 
@@ -54,6 +57,7 @@ def _forward(
     """Returns A x weight^T + bias, what the backward pass needs of that, and the graph's ticket.
 
     `values` has an entry per edge and then, with `loops`, per node. They are used as they are.
+    `x` is float32 or bfloat16, and so is the result. The other numbers are float32.
     """
     if x.is_cuda and torch.cuda.is_current_stream_capturing():
         raise RuntimeError("GCNConv cannot be captured in a CUDA graph")
@@ -61,7 +65,7 @@ def _forward(
     with _on(x.device):
         graph = find_graph(edge_index, Meaning(x.shape[0], loops, normalize, reverse))
         stream = current_stream(x.device)
-        plan = graph.plan(_layer(weight, bias is not None, values, reorder), stream)
+        plan = graph.plan(_layer(x, weight, bias is not None, values, reorder), stream)
         kept = saved[: plan.saved_floats] if trains else None
         arrays = _shared(x=x, weight=weight.t(), bias=bias, y=y, saved=kept, values=values)
         plan.forward(**arrays, stream=stream)
@@ -79,9 +83,9 @@ def _backward_outputs(
     bias, to_x, to_values = others[-3:]
     return (
         dy.new_empty(x.shape if to_x else 0),
-        dy.new_empty(weight.shape[::-1]),
-        dy.new_empty(weight.shape[0] if bias else 0),
-        dy.new_empty(values.shape if values is not None and to_values else 0),
+        weight.new_empty(weight.shape[::-1]),
+        weight.new_empty(weight.shape[0] if bias else 0),
+        weight.new_empty(values.shape if values is not None and to_values else 0),
     )
 
 
@@ -101,7 +105,7 @@ def _backward(
     dx, dweight, dbias, dvalues = _backward_outputs(dy, x, weight, values, bias, to_x, to_values)
     with _on(x.device):
         stream = current_stream(x.device)
-        plan = graph_of(ticket).plan(_layer(weight, bias, values, reorder), stream)
+        plan = graph_of(ticket).plan(_layer(x, weight, bias, values, reorder), stream)
         plan.backward(
             **_shared(x=x, weight=weight.t(), dy=dy, saved=saved[: plan.saved_floats]),
             **_shared(dweight=dweight, dbias=dbias if bias else None, dx=dx if to_x else None),

@@ -30,6 +30,7 @@ class Layer(NamedTuple):
     bias: bool
     takes_values: bool
     reorder: bool
+    bf16: bool
 
 
 class Meaning(NamedTuple):
@@ -43,12 +44,13 @@ def current_stream(device: torch.device) -> int:
     return int(torch.cuda.current_stream(device).cuda_stream) if device.type == "cuda" else 0
 
 
-def _open(device: torch.device, threads: int, stream: int) -> _core.Device:
+def _open(device: torch.device, threads: int, stream: int, bf16: bool) -> _core.Device:
     if device.type != "cuda":
         return _core.Device(False, threads=threads)
     allocate = partial(torch.cuda.caching_allocator_alloc, device=device, stream=stream)
     release = torch.cuda.caching_allocator_delete
-    return _core.Device(True, device.index, threads, "fp32", stream, allocate, release)
+    precision = "bf16" if bf16 else "fp32"
+    return _core.Device(True, device.index, threads, precision, stream, allocate, release)
 
 
 class KnownGraph:
@@ -85,7 +87,8 @@ class KnownGraph:
             if (plan := self._plans.get(key)) is not None:
                 self._plans.move_to_end(key)
                 return plan
-            plan = self._plans[key] = self._make(layer, _open(self.edges.device, threads, stream))
+            device = _open(self.edges.device, threads, stream, layer.bf16)
+            plan = self._plans[key] = self._make(layer, device)
             self.bytes += plan.device_bytes
             if len(self._plans) > _MOST_PLANS_PER_GRAPH:
                 self.bytes -= self._plans.popitem(last=False)[1].device_bytes
