@@ -16,7 +16,9 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 # clang-tidy reads the kernels as the emulator compiles them, and the Thrust source as the host does.
 # g++ checks for deprecated calls; clang would report those inside the standard library too.
-cmake --preset test -B build-lint -DGCN_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" >/dev/null
+cutlass=$(scripts/fetch_cutlass.sh)
+cmake --preset test -B build-lint -DGCN_CUTLASS_DIR="$cutlass" \
+  -DGCN_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" >/dev/null
 mkdir -p build-lint/ours
 jq 'map(select((.command | test("nvcc")) or (.file | test("/nanobind/")) | not)) | unique_by(.file)' \
   build-lint/compile_commands.json >build-lint/ours/compile_commands.json

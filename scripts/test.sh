@@ -10,8 +10,9 @@ fi
 cd "$(dirname "$0")/.."
 
 scripts/install_packages.sh build test
+cutlass=$(scripts/fetch_cutlass.sh)
 for preset in test sanitize; do
-  cmake --preset "$preset" "$@"
+  cmake --preset "$preset" -DGCN_CUTLASS_DIR="$cutlass" "$@"
   cmake --build --preset "$preset" --parallel "$(nproc)"
   ctest --preset "$preset" --parallel "$(nproc)" --output-junit junit.xml
 done

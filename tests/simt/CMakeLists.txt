@@ -22,12 +22,21 @@ set_target_properties(gcn_cuda_emulated PROPERTIES
 
 # The readers by file, since their target would bring the real library along.
 gcn_add_test(gcn_emulated_tests PREFIX emulated.
-  SOURCES cuda_backend_test.cpp emulator_test.cpp strictness_test.cpp
+  SOURCES cuda_backend_test.cpp emulator_test.cpp fragment_layout_test.cpp strictness_test.cpp
           ../kernels/instructions_test.cpp ${probe_sources} ../support/devices.cpp
   LIBRARIES gcn_backend_suite gcn_test_support gcn_cuda_emulated $<TARGET_FILE:gcn_cuda_io>)
 add_dependencies(gcn_emulated_tests gcn_cuda_io)
 target_include_directories(gcn_emulated_tests BEFORE PRIVATE twin)
 target_compile_definitions(gcn_emulated_tests PRIVATE GCN_EMULATED=true)
+
+# CUTLASS's headers include the toolkit's. Without either, their test is skipped.
+set(GCN_CUTLASS_DIR "" CACHE PATH "CUTLASS's include folder, to check the emulator against")
+if(gcn_has_cuda AND EXISTS "${GCN_CUTLASS_DIR}/cute")
+  set(cutlass_includes ${GCN_CUTLASS_DIR} ${GCN_THRUST_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  list(TRANSFORM cutlass_includes PREPEND -isystem)
+  set_source_files_properties(fragment_layout_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS GCN_HAS_CUTLASS COMPILE_OPTIONS "${cutlass_includes}")
+endif()
 
 # With a toolkit's headers, the library's own calls to CUDA run too, on stubs of NVIDIA's libraries.
 if(gcn_has_cuda)

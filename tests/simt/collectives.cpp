@@ -25,7 +25,8 @@ void multiply(const Lanes& lanes, const Element& element) {
     for (int part = 0; part < kParts; ++part) {
       const auto depth = [&](int half) { return (lane % 4 + 4 * half) * kParts + part; };
       for (int i = 0; i < 4; ++i)
-        a[lane / 4 + 8 * (i % 2)][depth(i / 2)] = element(static_cast<const Word*>(mine.a)[i], part);
+        a[lane / 4 + 8 * (i % 2)][depth(i / 2)] =
+            element(static_cast<const Word*>(mine.a)[i], part);
       for (int i = 0; i < 2; ++i)
         b[lane / 4][depth(i)] = element(static_cast<const Word*>(mine.b)[i], part);
     }
@@ -66,8 +67,8 @@ void resolve_multiply_tf32(const Lanes& lanes) {
 }
 
 void resolve_multiply_bf16(const Lanes& lanes) {
-  multiply<std::uint32_t, 2>(lanes,
-                             [](std::uint32_t pair, int part) { return from_bf16(pair >> 16 * part); });
+  multiply<std::uint32_t, 2>(
+      lanes, [](std::uint32_t pair, int part) { return from_bf16(pair >> 16 * part); });
 }
 
 }  // namespace gcn::simt
