@@ -2,9 +2,13 @@
 // only, which a sanitizer has no time for.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "host/backend/backend.hpp"
+#include "host/data/indices.hpp"
+#include "host/graph/window_layout.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/problems.hpp"
 
@@ -68,19 +72,71 @@ Results run_algorithms(const SparseAlgorithms& algorithms, const Graph& graph,
   }
   const NodeOrder order = algorithms.community_order(adjacency);
   results.add("order", order.nodes);
+  results.add("communities", order.communities);
   results.add("local share", std::vector{order.local_share});
   return results;
+}
+
+constexpr GraphShape kCommunities{.nodes = 5000, .edges = 30'000, .hub = 3000, .communities = 20};
+/// A community fits one window of the first size, and takes several of the second.
+constexpr WindowSizes kOneWindow{.rows = 1000, .entries = 6, .items = 8};
+constexpr WindowSizes kSeveralWindows{.rows = 60, .entries = 1, .items = 8};
+
+/// Of the adjacency in the order of its communities, as the planner has it. Throws if it gets none.
+WindowLayout windows_of(const SparseAlgorithms& algorithms, bool weighted,
+                        const WindowSizes& sizes) {
+  GraphShape shape = kCommunities;
+  shape.weighted = weighted;
+  const Csr adjacency = algorithms.adjacency(random_graph(shape), {});
+  const NodeOrder order = algorithms.community_order(adjacency);
+  Communities communities{order.communities, order.communities, {}, order.local_share};
+  std::ranges::sort(communities.of_rows);
+  const std::vector<std::int64_t>& offsets = *adjacency.host_offsets;
+  for (int node = 0; node < shape.nodes; ++node)
+    communities.column_degrees.push_back(
+        static_cast<std::int32_t>(offsets[node + 1] - offsets[node]));
+  Csr matrix = algorithms.selected(adjacency, order.nodes, count_to(shape.nodes), shape.nodes);
+  if (!weighted) matrix.values = {};
+  return lay_out_windows(algorithms, matrix, communities, sizes).value();
+}
+
+Results lay_out_all_windows(const SparseAlgorithms& algorithms) {
+  Results results;
+  for (const bool weighted : {false, true}) {
+    for (const WindowSizes& sizes : {kOneWindow, kSeveralWindows}) {
+      const WindowLayout layout = windows_of(algorithms, weighted, sizes);
+      results.add("near entries", std::vector{layout.near_entries});
+      results.add("items' passes", layout.item_passes);
+      results.add("members", layout.members);
+      results.add("steps", layout.steps.to_host());
+    }
+  }
+  return results;
+}
+
+// This runs without a GPU too, so the comparison below cannot quietly lose its subject.
+TEST(ThrustOnHost, LaysOutTheComparedGraphsInOneWindowAndInSeveral) {
+  const auto algorithms = on_host::sparse_algorithms(host_memory());
+  for (const bool weighted : {false, true}) {
+    const WindowLayout one = windows_of(*algorithms, weighted, kOneWindow);
+    EXPECT_GT(one.near_entries, 0);
+    EXPECT_GT(one.steps.size(), 0);
+    EXPECT_GT(windows_of(*algorithms, weighted, kSeveralWindows).partial_rows, one.partial_rows);
+  }
 }
 
 class ThrustOnGpu : public ::testing::Test {
  protected:
   void SetUp() override { GCN_OPEN_OR_SKIP(device_, DeviceOptions{.kind = DeviceKind::kCuda}); }
 
+  void expect_the_same_from(const std::function<Results(const SparseAlgorithms&)>& run) {
+    run(*on_cuda::sparse_algorithms(device_->backend().memory()))
+        .expect_equal_to(run(*on_host::sparse_algorithms(host_memory())));
+  }
   void expect_the_hosts_bits(const GraphShape& shape, const GraphOptions& options = {}) {
-    const Graph graph = random_graph(shape);
-    run_algorithms(*on_cuda::sparse_algorithms(device_->backend().memory()), graph, options)
-        .expect_equal_to(
-            run_algorithms(*on_host::sparse_algorithms(host_memory()), graph, options));
+    expect_the_same_from([&](const SparseAlgorithms& algorithms) {
+      return run_algorithms(algorithms, random_graph(shape), options);
+    });
   }
 
  private:
@@ -100,8 +156,10 @@ TEST_F(ThrustOnGpu, GivesTheHostsBitsForEveryMeaningOfAGraph) {
 }
 
 TEST_F(ThrustOnGpu, GivesTheHostsBitsWithCommunitiesAndAHub) {
-  expect_the_hosts_bits({.nodes = 5000, .edges = 30'000, .hub = 3000, .communities = 20});
+  expect_the_hosts_bits(kCommunities);
 }
+
+TEST_F(ThrustOnGpu, LaysOutTheHostsWindows) { expect_the_same_from(lay_out_all_windows); }
 
 TEST_F(ThrustOnGpu, GivesTheHostsBitsWithNoEdges) {
   expect_the_hosts_bits({.nodes = 7, .edges = 0});

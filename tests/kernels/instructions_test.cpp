@@ -1,4 +1,6 @@
 // Holds the instruction wrappers and their emulated twins to one behaviour.
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -23,6 +25,17 @@ class Instructions : public ::testing::Test {
     return out.to_host().values;
   }
   bool has_tf32() { return run(Probe::kRound)[256] == 1; }
+
+  void expect_product(Probe probe, int depth) {
+    std::iota(out_.values.begin(), out_.values.end(), 7.0F);
+    const std::vector<float> out = run(probe);
+    for (int i = 0; i < 128; ++i) {
+      float expected = out_.values[i];
+      for (int k = 0; k < depth; ++k)
+        expected += in_.values[i / 8 * depth + k] * in_.values[16 * depth + 8 * k + i % 8];
+      ASSERT_EQ(out[i], expected) << "at " << i;
+    }
+  }
 
   std::optional<Device> device_;
   Matrix in_ = Matrix::zeros(1, kProbeFloats);
@@ -54,14 +67,77 @@ TEST_F(Instructions, Tf32RoundsToNearestAndKeepsNan) {
 
 TEST_F(Instructions, MultiplyHasTheStatedFragmentLayout) {
   if (!has_tf32()) GTEST_SKIP() << "this GPU has no tf32";
-  std::iota(out_.values.begin(), out_.values.end(), 7.0F);
-  const std::vector<float> out = run(Probe::kMultiply);
-  for (int i = 0; i < 128; ++i) {
-    float expected = out_.values[i];
-    for (int k = 0; k < 8; ++k)
-      expected += in_.values[i / 8 * 8 + k] * in_.values[128 + 8 * k + i % 8];
-    ASSERT_EQ(out[i], expected) << "at " << i;
+  expect_product(Probe::kMultiply, 8);
+}
+
+TEST_F(Instructions, Bf16MultiplyHasTheStatedFragmentLayout) {
+  if (!has_tf32()) GTEST_SKIP() << "this GPU has no bf16 products";
+  // Whole numbers up to 256 are exact in bf16.
+  for (float& value : in_.values) value = std::fmod(value * 7, 257.0F);
+  expect_product(Probe::kMultiplyBf16, 16);
+}
+
+TEST_F(Instructions, PackRoundsToNearestEvenWithTheFirstInTheLowHalf) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const std::vector<std::pair<float, float>> roundings = {
+      {1 + 0x1p-8F, 1},
+      {1 + 0x3p-8F, 1 + 0x1p-6F},
+      {-1 - 0x1.01p-8F, -1 - 0x1p-7F},
+      {1 + 0x1p-9F, 1},
+      {std::numeric_limits<float>::max(), kInfinity},
+      {-kInfinity, -kInfinity},
+      {0x1p-130F, 0x1p-130F}};
+  const std::size_t count = roundings.size();
+  // An odd count puts each case in both halves.
+  for (std::size_t i = 0; i < 2 * count; ++i) in_.values[i] = roundings[i % count].first;
+  in_.values[2 * count] = std::bit_cast<float>(0x7f800001U);
+  in_.values[2 * count + 1] = std::bit_cast<float>(0xffffffffU);
+  const std::vector<float> out = run(Probe::kPack);
+  for (std::size_t i = 0; i < 2 * count; ++i)
+    EXPECT_EQ(out[i], roundings[i % count].second) << "at " << i;
+  EXPECT_TRUE(std::isnan(out[2 * count]));
+  EXPECT_TRUE(std::isnan(out[2 * count + 1]));
+}
+
+TEST_F(Instructions, ShufflePicksALaneOfTheOwnGroupAndWrapsAround) {
+  const std::vector<float> out = run(Probe::kPickLane);
+  for (int i = 0; i < 256; ++i) {
+    ASSERT_EQ(out[i], i - i % 32 + (3 * i + 1) % 32);
+    ASSERT_EQ(out[256 + i], i - i % 8 + (3 * i + 1) % 8);
   }
+}
+
+TEST_F(Instructions, WarpSyncShowsEachLaneTheOthersWrites) {
+  const std::vector<float> out = run(Probe::kWarpSync);
+  for (int i = 0; i < 256; ++i) ASSERT_EQ(out[i], i ^ 31);
+}
+
+TEST_F(Instructions, SmallDivisionIsExactAtItsLimits) {
+  constexpr int kLimit = 1 << 20;
+  std::vector<int> divisors(60);
+  std::iota(divisors.begin(), divisors.end(), 1);
+  for (int power = 64; power < kLimit; power *= 2)
+    divisors.insert(divisors.end(), {power - 1, power, power + 1});
+  divisors.insert(divisors.end(), {kLimit - 1, kLimit});
+  // An approximate quotient goes wrong first on either side of the largest multiple.
+  std::vector<int> pairs;
+  for (const int divisor : divisors) {
+    const int multiple = kLimit - kLimit % divisor;
+    for (const int value : {0, multiple - 1, multiple, kLimit})
+      pairs.insert(pairs.end(), {value, divisor});
+  }
+  ASSERT_LE(pairs.size(), kProbeFloats);
+  std::ranges::copy(pairs, in_.values.begin());
+  const std::vector<float> out = run(Probe::kDivide);
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    ASSERT_EQ(static_cast<int>(out[i / 2]), pairs[i] / pairs[i + 1])
+        << pairs[i] << " / " << pairs[i + 1];
+  }
+}
+
+TEST_F(Instructions, CopyGroupsArriveInOrderAndAnEmptyOneCounts) {
+  const std::vector<float> out = run(Probe::kCopyGroups);
+  for (int i = 0; i < 3 * 256; ++i) ASSERT_EQ(out[i], i);
 }
 
 TEST_F(Instructions, TeamBarrierShowsEachBlockTheOthersWrites) {
