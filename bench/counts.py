@@ -1,10 +1,13 @@
 """Counts the instructions in the kernels' hot loops, and fails if one is past its limit.
 
-    python -m bench.counts build/lib/libgcn_cuda.so
+    python -m bench.counts build
+    python -m bench.counts build --estimate arxiv-like reddit-like products-like
 
 It needs cuobjdump and nvdisasm on PATH. The limits are for sm_90 and nvcc 13.0. A hot loop is an
 innermost one that multiplies on tensor cores or gathers rows. Counts are static, so both sides of
 a branch inside the loop are included.
+
+--estimate plans those graphs for the tests' emulated H100, and estimates each stage's time.
 """
 
 import argparse
@@ -13,8 +16,12 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 
+from . import estimate
+from .process import RunError
 from .results import markdown
 
 INSTRUCTION_BYTES = 16
@@ -22,14 +29,15 @@ LEAST_UNITS = 8
 # A spin or a search inside a loop does not make that an outer loop.
 LONGEST_MINOR_LOOP = 8 * INSTRUCTION_BYTES
 UNITS = {"mma": r"HMMA", "near row": r"LDS\.128", "row load": r"LDG\..*(128|64)"}
+LOCAL, GENERIC = r"LDL|STL", r"(LD|ST)\."
 
 
 @dataclass(frozen=True)
 class Limit:
     kernel: str  # A regular expression.
     kib: int
-    unit: str | None = None
-    per_unit: float = 0
+    unit: str
+    per_unit: float
     local_accesses: int = 0
 
 
@@ -40,11 +48,12 @@ LIMITS = [
     Limit(r"gradient_kernel<true, split", 24, "mma", 6, 24),
     Limit(r"gradient_kernel<true", 24, "mma", 7.8),
     Limit(r"gradient_kernel<false", 16, "mma", 22, 4),
-    Limit(r"window_kernel<bf16", 56, "near row", 25),
-    Limit(r"window_kernel", 48, "near row", 15),
-    Limit(r"tile_kernel<\d+, false", 72, "row load", 25),
-    Limit(r"tile_kernel<\d+, true", 96),
-    Limit(r"resident_kernel<false", 128, "row load", 25),
+    Limit(r"window_kernel<bf16, true", 56, "near row", 24),
+    Limit(r"window_kernel<\w+, false", 56, "near row", 11),
+    Limit(r"window_kernel", 56, "near row", 15),
+    Limit(r"tile_kernel<\d+, false", 72, "row load", 28),
+    Limit(r"tile_kernel<\d+, true", 96, "row load", 70),
+    Limit(r"resident_kernel<false", 128, "row load", 28),
 ]
 
 
@@ -86,25 +95,55 @@ def innermost_loops(code: Sequence[Instruction]) -> Iterator[Sequence[Instructio
             yield code[first // INSTRUCTION_BYTES : last // INSTRUCTION_BYTES + 1]
 
 
-def judge(name: str, code: Sequence[Instruction], limit: Limit) -> list[str]:
-    """A row of the table, for the loop that has the most of the limit's unit."""
-    kib = len(code) * INSTRUCTION_BYTES // 1024
-    faults = [f"over {limit.kib} KiB"] if kib > limit.kib else []
-    if limit.unit is None:
-        return [name, "", ", ".join(faults), str(kib), "", "", ""]
-    opcode = UNITS[limit.unit]
-    loop = max(innermost_loops(code), key=lambda some: count(some, opcode))
-    units, local = count(loop, opcode), count(loop, "LDL|STL")
-    per_unit = len(loop) / max(1, units)
-    problems = {
-        "no hot loop": units < LEAST_UNITS,
-        f"over {limit.per_unit} per {limit.unit}": per_unit > limit.per_unit,
-        "spills": local > limit.local_accesses,
-        "generic accesses": count(loop, r"(LD|ST)\.") > 0,
-    }
-    faults += [problem for problem, holds in problems.items() if holds]
-    figures = [str(kib), str(len(loop)), f"{per_unit:.1f}", str(local)]
-    return [name, limit.unit, ", ".join(faults), *figures]
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    limit: Limit
+    code: Sequence[Instruction]
+
+    @property
+    def kib(self) -> int:
+        return len(self.code) * INSTRUCTION_BYTES // 1024
+
+    @cached_property
+    def loop(self) -> Sequence[Instruction]:
+        """The one that has the most of the limit's unit."""
+        return max(innermost_loops(self.code), key=self.units_in)
+
+    def units_in(self, loop: Sequence[Instruction]) -> int:
+        return count(loop, UNITS[self.limit.unit])
+
+    @property
+    def per_unit(self) -> float:
+        return len(self.loop) / max(1, self.units_in(self.loop))
+
+    @property
+    def faults(self) -> list[str]:
+        limit = self.limit
+        problems = {
+            f"over {limit.kib} KiB": self.kib > limit.kib,
+            "no hot loop": self.units_in(self.loop) < LEAST_UNITS,
+            f"over {limit.per_unit} per {limit.unit}": self.per_unit > limit.per_unit,
+            "spills": count(self.loop, LOCAL) > limit.local_accesses,
+            "generic accesses": count(self.loop, GENERIC) > 0,
+        }
+        return [problem for problem, holds in problems.items() if holds]
+
+    @property
+    def row(self) -> list[str]:
+        figures = [self.kib, len(self.loop), f"{self.per_unit:.1f}", count(self.loop, LOCAL)]
+        return [self.name, self.limit.unit, ", ".join(self.faults), *map(str, figures)]
+
+
+def limited_kernels(library: Path, architecture: str) -> list[Kernel]:
+    kernels = [
+        Kernel(name, limit, code)
+        for name, code in kernels_in(library, architecture)
+        if (limit := next((some for some in LIMITS if re.match(some.kernel, name)), None))
+    ]
+    if unused := set(LIMITS) - {kernel.limit for kernel in kernels}:
+        raise RunError(f"no {architecture} kernel of {library} matches {unused.pop().kernel}")
+    return sorted(kernels, key=lambda kernel: kernel.name)
 
 
 def main() -> None:
@@ -113,24 +152,20 @@ def main() -> None:
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("library", type=Path)
+    parser.add_argument("build", type=Path, help="CMake's build folder")
     parser.add_argument("--architecture", default="sm_90", help="default: %(default)s")
+    parser.add_argument("--estimate", nargs="+", default=[], choices=estimate.CUSPARSE_BYTES)
     arguments = parser.parse_args()
     try:
-        kernels = sorted(kernels_in(arguments.library, arguments.architecture), key=lambda k: k[0])
-    except (OSError, subprocess.CalledProcessError) as error:
+        kernels = limited_kernels(arguments.build / "lib" / "libgcn_cuda.so", arguments.architecture)
+        titles = ["Kernel", "Unit", "Faults", "KiB", "Hot loop", "Per unit", "Local accesses"]
+        print(markdown(titles, [kernel.row for kernel in kernels], text_columns=3))
+        per_unit = {kernel.name: kernel.per_unit for kernel in kernels}
+        for graph, precision in product(arguments.estimate, estimate.MATH):
+            print(f"\n{estimate.table(arguments.build, graph, precision, per_unit)}", flush=True)
+    except (OSError, RunError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
-
-    rows, unused = [], set(LIMITS)
-    for name, code in kernels:
-        if limit := next((some for some in LIMITS if re.match(some.kernel, name)), None):
-            rows.append(judge(name, code, limit))
-            unused.discard(limit)
-    titles = ["Kernel", "Unit", "Faults", "KiB", "Hot loop", "Per unit", "Local accesses"]
-    print(markdown(titles, rows, text_columns=3))
-    if unused:
-        sys.exit(f"error: no {arguments.architecture} kernel matches {unused.pop().kernel}")
-    if any(faults for _, _, faults, *_ in rows):
+    if any(kernel.faults for kernel in kernels):
         sys.exit("error: some kernels are past their limits")
 
 

@@ -27,13 +27,8 @@ void profile_step(const cli::Settings& settings, cli::Console& console) {
                      cli::bytes_text(stage.bytes), cli::bytes_text(stage.gathered_bytes),
                      fmt::format("{:.3g}", static_cast<double>(stage.operations) / 1e9),
                      cli::time_text(floor_ms), bound});
-    rows.emplace_back()
-        .set("stage", stage.description)
-        .set("rows", stage.rows)
+    rows.emplace_back(cli::stage_json(stage))
         .set("ms", stage.ms)
-        .set("bytes", stage.bytes)
-        .set("gathered_bytes", stage.gathered_bytes)
-        .set("operations", stage.operations)
         .set("floor_ms", floor_ms)
         .set("bound", bound);
     total_ms += stage.ms;

@@ -133,6 +133,16 @@ JsonObject introduce(const Inputs& inputs, Console& console) {
   return json;
 }
 
+JsonObject stage_json(const StageProfile& stage) {
+  return JsonObject()
+      .set("stage", stage.description)
+      .set("rows", stage.rows)
+      .set("bytes", stage.bytes)
+      .set("entries", stage.entries)
+      .set("gathered_bytes", stage.gathered_bytes)
+      .set("operations", stage.operations);
+}
+
 void print_split(const Inputs& inputs, Console& console) {
   const Split& split = inputs.data.split;
   const std::string held_out =

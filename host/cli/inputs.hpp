@@ -1,7 +1,7 @@
 // The device and the data that the settings name.
 #pragma once
 
-#include "gcn/model.hpp"
+#include "gcn/trainer.hpp"
 #include "host/cli/console.hpp"
 #include "host/cli/settings.hpp"
 
@@ -30,6 +30,7 @@ Inputs read_training_inputs(const Settings& settings, const Device& device, Cons
 
 /// Prints which data and device a result is about, and starts its JSON with the same.
 JsonObject introduce(const Inputs& inputs, Console& console);
+JsonObject stage_json(const StageProfile& stage);
 void print_split(const Inputs& inputs, Console& console);
 
 }  // namespace gcn::cli

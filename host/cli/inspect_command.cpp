@@ -117,13 +117,16 @@ void show_training(const Inputs& inputs, JsonObject& json, Console& console) {
   console.fact("Memory", fmt::format("{} to train {} parameters, and {} more during set-up",
                                      bytes_text(plan.device_bytes), count_text(plan.parameters),
                                      bytes_text(plan.setup_bytes)));
+  std::vector<JsonObject> stages;
+  std::ranges::transform(plan.stages, std::back_inserter(stages), stage_json);
   json.set(examples_key("train_", data), std::ssize(data.split.train))
       .set(examples_key("validation_", data), std::ssize(data.split.validation))
       .set(examples_key("test_", data), std::ssize(data.split.test))
       .set("entries", plan.entries)
       .set("parameters", plan.parameters)
       .set("peak_device_mib", mebibytes(plan.device_bytes))
-      .set("setup_scratch_mib", mebibytes(plan.setup_bytes));
+      .set("setup_scratch_mib", mebibytes(plan.setup_bytes))
+      .set("stages", std::move(stages));
 }
 
 }  // namespace

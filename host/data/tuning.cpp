@@ -55,7 +55,7 @@ std::span<const TuningChoice> tuning_choices() {
        1, kNever, {3, 6, 24}},
       {"window_bytes", &Tuning::window_bytes,
        "The fewest bytes of a row that is gathered through windows",
-       32, kNever, {64, 96, 256}},
+       32, kNever, {32, 64, 256}},
       {"window_items", &Tuning::window_items,
        "How many items per processor a gather through windows aims at",
        1, 1024, {1, 2, 4}},

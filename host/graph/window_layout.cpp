@@ -54,13 +54,15 @@ class Planner {
     const std::vector<std::int32_t> near = algorithms.count_near_entries(matrix_, segments_);
     layout_.near_entries = std::accumulate(near.begin(), near.end(), std::int64_t{0});
     const std::vector<Item> items = form_items();
-    if (!pays(items)) return {};
-
     for (const Item& item : items) {
-      for (int window = 0; window < item.group->windows; ++window)
+      for (int window = 0; window < item.group->windows; ++window) {
         layout_.passes.push_back(windows_[item.group->first_window + window]);
+        layout_.filled_rows += layout_.passes.back().members;
+      }
       layout_.item_passes.push_back(static_cast<std::int32_t>(layout_.passes.size()));
     }
+    if (!pays(std::ssize(items))) return {};
+
     for (const Group& group : groups_) share_out_far_entries(group, near);
 #pragma omp parallel for schedule(dynamic)
     for (std::size_t index = 0; index < items.size(); ++index) {
@@ -161,17 +163,12 @@ class Planner {
     return items;
   }
 
-  bool pays(const std::vector<Item>& items) const {
-    std::int64_t loaded = 0;
-    for (const Item& item : items) {
-      for (int window = 0; window < item.group->windows; ++window)
-        loaded += windows_[item.group->first_window + window].members;
-    }
+  bool pays(std::int64_t items) const {
     std::int64_t longest = 0;
     for (std::int32_t row = 0; row < matrix_.rows(); ++row) longest = std::max(longest, entries_of(row, 1));
     const auto near = static_cast<double>(layout_.near_entries);
     return near > kLeastNearShare * static_cast<double>(matrix_.entries()) &&
-           layout_.near_entries >= kLeastUses * loaded && 4 * std::ssize(items) >= sizes_.items &&
+           layout_.near_entries >= kLeastUses * layout_.filled_rows && 4 * items >= sizes_.items &&
            longest <= std::min(kMostRowEntries, 8 * matrix_.entries() / sizes_.items);
   }
 

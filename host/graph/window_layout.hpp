@@ -29,6 +29,7 @@ struct WindowLayout {
   Array<StepPart> steps;
   std::int32_t partial_rows = 0;
   std::int64_t near_entries = 0;
+  std::int64_t filled_rows = 0;
 };
 
 /// Empty if windows would save too few loads, or one row would keep the device waiting.

@@ -78,6 +78,7 @@ Gather PlannedMatrix::windows(PlanBuilder& builder, int width, Storage storage) 
         .members = builder.constant(layout->members),
         .steps = builder.constant(layout->steps),
         .near_entries = layout->near_entries,
+        .filled_rows = layout->filled_rows,
         .items = static_cast<std::int32_t>(layout->item_passes.size()) - 1,
         .most_members = std::ranges::max(layout->passes, {}, &WindowPass::members).members,
         .has_values = static_cast<bool>(arrays_.values),

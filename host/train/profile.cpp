@@ -31,7 +31,9 @@ void fill_in(const FusedStage& stage, StageProfile& row) {
   if (stage.adam) add("Adam");
   if (text.empty()) add("copy");
   row.rows = stage.rows;
-  row.gathered_bytes = gather.entries * inputs * element_bytes(stage.source.storage);
+  row.entries = gather.entries;
+  const std::int64_t loads = gather.entries - gather.windows.near_entries + gather.windows.filled_rows;
+  row.gathered_bytes = loads * inputs * element_bytes(stage.source.storage);
   row.operations = stage.weights ? 2 * row.rows * inputs * stage.width() : 0;
 }
 
@@ -75,14 +77,10 @@ double time_stage(const Device& device, Runner& runner, const Stage& stage, cons
 
 std::vector<StageProfile> time_stages(const Device& device, const Executable& executable,
                                       int program, const Step& step) {
-  std::vector<StageProfile> rows;
-  for (Stage& stage : executable.bound(program, 0).stages) {
-    StageProfile& row = rows.emplace_back(describe(stage));
-    std::set<std::int32_t> buffers;
-    for_each_use(stage, [&](const auto& use, Access) { buffers.insert(use.buffer); });
-    for (const std::int32_t buffer : buffers) row.bytes += static_cast<std::int64_t>(executable.bytes(buffer));
-    row.ms = time_stage(device, executable.runner(), stage, step);
-  }
+  std::vector<StageProfile> rows = describe_program(executable.plan(), program);
+  auto row = rows.begin();
+  for (const Stage& stage : executable.bound(program, 0).stages)
+    (row++)->ms = time_stage(device, executable.runner(), stage, step);
   return rows;
 }
 
@@ -108,10 +106,17 @@ void measure_rates(const Device& device, Profile& profile) {
 
 }  // namespace
 
-StageProfile describe(const Stage& stage) {
-  StageProfile row;
-  std::visit([&](const auto& typed) { fill_in(typed, row); }, stage);
-  return row;
+std::vector<StageProfile> describe_program(const Plan& plan, int program) {
+  std::vector<StageProfile> rows;
+  for (Stage stage : plan.programs[program].stages) {
+    StageProfile& row = rows.emplace_back();
+    std::visit([&](const auto& typed) { fill_in(typed, row); }, stage);
+    std::set<std::int32_t> buffers;
+    for_each_use(stage, [&](const auto& use, Access) { buffers.insert(use.buffer); });
+    for (const std::int32_t buffer : buffers)
+      row.bytes += static_cast<std::int64_t>(plan.buffers[buffer].bytes);
+  }
+  return rows;
 }
 
 Profile profile_program(const Device& device, const Executable& executable, int program,

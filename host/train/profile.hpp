@@ -6,8 +6,8 @@
 
 namespace gcn {
 
-/// All but the time and the bytes.
-StageProfile describe(const Stage& stage);
+/// All but the times.
+std::vector<StageProfile> describe_program(const Plan& plan, int program);
 
 /// The stages run in order, each several times over, so the program's results mean nothing after.
 Profile profile_program(const Device& device, const Executable& executable, int program,

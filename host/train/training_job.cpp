@@ -87,8 +87,7 @@ Summary summarize(const NetworkPlan& network, const NetworkInput& input) {
                   .device_bytes = size.during_step(1),
                   .setup_bytes = size.setup};
   for (const LayerShape& layer : network.shapes) summary.widths.push_back(layer.outputs);
-  for (const Stage& stage : network.plan.programs[network.step].stages)
-    summary.stages.push_back(describe(stage).description);
+  summary.stages = describe_program(network.plan, network.step);
   return summary;
 }
 

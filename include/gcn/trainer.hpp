@@ -60,6 +60,17 @@ struct FitOptions {
   std::function<void(const Progress&)> on_progress;
 };
 
+/// The work of one stage of a step.
+struct StageProfile {
+  std::string description;  ///< For people to read. Its wording may change.
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;  ///< Of its buffers: the least that it moves through memory.
+  std::int64_t entries = 0;
+  std::int64_t gathered_bytes = 0;  ///< The source rows that its entries make it load.
+  std::int64_t operations = 0;      ///< Of its dense product.
+  double ms = 0;                    ///< Only in a Profile.
+};
+
 /// What a trainer planned.
 struct Summary {
   std::int64_t nodes = 0;
@@ -71,16 +82,7 @@ struct Summary {
   int barriers_per_epoch = 0;     ///< Dependent phases of an epoch, validation included.
   std::int64_t device_bytes = 0;  ///< All that is held during a step.
   std::int64_t setup_bytes = 0;   ///< Held besides that, and only while setting up.
-  std::vector<std::string> stages;  ///< What each stage of a step does, for people to read.
-};
-
-struct StageProfile {
-  std::string description;
-  std::int64_t rows = 0;
-  double ms = 0;
-  std::int64_t bytes = 0;           ///< Of its buffers: the least that it moves through memory.
-  std::int64_t gathered_bytes = 0;  ///< A source row for each entry, wherever it comes from.
-  std::int64_t operations = 0;      ///< Of its dense product.
+  std::vector<StageProfile> stages;
 };
 
 struct Profile {

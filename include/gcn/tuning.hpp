@@ -23,7 +23,7 @@ struct Tuning {
   int split_depth = 1024;
   int window_rows = 1392;
   int window_entries = 6;
-  int window_bytes = 96;
+  int window_bytes = 64;
   int window_items = 2;
   int window_cache = 75;
 

@@ -63,9 +63,23 @@ class QuadColumn {
   std::uint32_t stride_bytes_;
 };
 
+/// A quad of a matrix that is not `whole_quads`, a number at a time. Columns past the width are zero.
+template <class Number>
+GCN_DEVICE Quad load_numbers(const View& view, int row, int column) {
+  const auto* numbers = reinterpret_cast<const Number*>(
+      stride_from(reinterpret_cast<std::byte*>(view.row<Number>(0) + column), row, view.stride * sizeof(Number)));
+  Quad quad;
+  GCN_UNROLL
+  for (int i = 0; i < kQuad; ++i) {
+    const Number number = i < view.width - column ? load_global(numbers + i) : 0;
+    quad.at[i] = sizeof(Number) < sizeof(float) ? from_bf16(number) : number;
+  }
+  return quad;
+}
+
 /// From a matrix of floats.
 GCN_DEVICE Quad load_quad(const View& view, int row, int column) {
-  if (!view.whole_quads) return load_ragged_quad(view, row, column);
+  if (!view.whole_quads) return load_numbers<float>(view, row, column);
   return load_global(QuadColumn<Quad>(view, column).at(row));
 }
 
@@ -88,8 +102,10 @@ GCN_DEVICE void load_quads(const View& view, const int (&rows)[kCount], int colu
     load_each([from = QuadColumn<Bf16Quad>(view, column)](int row) { return load_global(from.at(row)); });
   } else if (!kMayBeRagged || view.whole_quads) {
     load_each([from = QuadColumn<Quad>(view, column)](int row) { return load_global(from.at(row)); });
+  } else if (view.storage == Storage::kBf16) {
+    load_each([&](int row) { return load_numbers<std::uint16_t>(view, row, column); });
   } else {
-    load_each([&](int row) { return load_ragged_quad(view, row, column); });
+    load_each([&](int row) { return load_numbers<float>(view, row, column); });
   }
 }
 
@@ -119,7 +135,7 @@ GCN_DEVICE void store_quads(const View& view, const int (&rows)[kCount], int col
 
 GCN_DEVICE void start_ragged_quad(const View& view, int row, int column, Quad& shared) {
   if (view.storage == Storage::kBf16) {
-    shared = load_ragged_quad(view, row, column);
+    shared = load_numbers<std::uint16_t>(view, row, column);
     return;
   }
   GCN_UNROLL

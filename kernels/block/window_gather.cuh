@@ -9,6 +9,7 @@
 
 #include "kernels/block/context.hpp"
 #include "kernels/block/epilogue.cuh"
+#include "kernels/warp/slice.cuh"
 #include "kernels/warp/step_reader.cuh"
 
 namespace gcn::kernels {
@@ -59,6 +60,10 @@ class WindowGather {
   using Stored = std::conditional_t<kForm == SourceForm::kBf16, Bf16Quad, Quad>;
 
   GCN_DEVICE static int lane() { return thread_index() % kLanes; }
+  /// Then the columns past the width must be zero, rather than anything.
+  GCN_DEVICE static bool adds_on_tensor_cores() {
+    return kForm == SourceForm::kBf16 && !kHasValues && has_tf32();
+  }
   GCN_DEVICE int slices() const { return divide_up(stage_.source.width, stage_.block_columns); }
   GCN_DEVICE bool has_quad(int quad) const { return column_ + quad * kQuad < stage_.source.width; }
   GCN_DEVICE Quad* warp_sums(int warp) const {
@@ -69,14 +74,30 @@ class WindowGather {
   }
 
   GCN_DEVICE Quad load_chunk(int row) const {
-    if constexpr (kForm == SourceForm::kRagged) return load_ragged_quad(stage_.source, row, column_);
+    if constexpr (kForm == SourceForm::kRagged) {
+      return stage_.source.storage == Storage::kBf16 ? load_numbers<std::uint16_t>(stage_.source, row, column_)
+                                                     : load_numbers<float>(stage_.source, row, column_);
+    }
     return load_global(reinterpret_cast<const Quad*>(source_.at(row)));
+  }
+
+  GCN_DEVICE Quad without_padding(Quad chunk) const {
+    if (adds_on_tensor_cores() && !has_quad(1)) chunk.at[2] = chunk.at[3] = 0;
+    return chunk;
   }
 
   GCN_DEVICE void fill_window(const WindowPass& pass) const {
     constexpr int kAtOnce = kWindowThreads / kLanes;
-    constexpr int kBatch = 12;
-    if (!has_quad(0)) return;
+    constexpr int kBatch = kForm == SourceForm::kRagged ? 4 : 12;
+    const auto each_member = [&](const auto& work) {
+      GCN_NO_UNROLL
+      for (int member = thread_index() / kLanes; member < pass.members; member += kAtOnce)
+        work(window()[(1 + member) * kLanes]);
+    };
+    if (!has_quad(0)) {
+      if (adds_on_tensor_cores()) each_member([](Quad& chunk) { chunk = {}; });
+      return;
+    }
     GCN_NO_UNROLL
     for (int first = thread_index() / kLanes; first < pass.members; first += kBatch * kAtOnce) {
       int rows[kBatch];
@@ -96,6 +117,9 @@ class WindowGather {
         }
       }
     }
+    if (!adds_on_tensor_cores() || has_quad(1)) return;
+    wait_for_copies();
+    each_member([&](Quad& chunk) { chunk = without_padding(chunk); });
   }
 
   GCN_DEVICE static void read_factors(StepReader& steps, Factors& factors) {
@@ -112,6 +136,10 @@ class WindowGather {
     for (int i = 0; i < kUnitEntries; ++i) {
       if constexpr (kForm == SourceForm::kBf16) {
         const auto word = [&](int index) { return bits_as<std::uint32_t>(chunks[i].at[index]); };
+        if (adds_on_tensor_cores()) {
+          add_own_bf16(sums[0], sums[1], {word(0), word(1), word(2), word(3)});
+          continue;
+        }
         add_scaled(sums[0], widen({{word(0), word(1)}}), factors[i]);
         add_scaled(sums[1], widen({{word(2), word(3)}}), factors[i]);
       } else {
@@ -152,6 +180,8 @@ class WindowGather {
       const int units = lesser<int>(near_left, bundle.near_per_round);
       near_left -= units;
       add_near_units(steps, units, sums);
+      GCN_UNROLL
+      for (Quad& chunk : chunks) chunk = without_padding(chunk);
       add_unit(sums, chunks, factors);
     }
     add_near_units(steps, near_left, sums);

@@ -64,6 +64,7 @@ struct Windows {
   Ref<const StepPart> steps;
   View partial_sums;  ///< Of the rows that take several passes.
   std::int64_t near_entries = 0;
+  std::int64_t filled_rows = 0;  ///< Over all passes.
   std::int32_t items = 0;
   std::int32_t most_members = 0;
   bool has_values = false;

@@ -44,7 +44,7 @@ struct LaneScorer {
  private:
   template <class Term, class Combine>
   GCN_DEVICE static float fold(int count, float result, const Term& term, const Combine& combine) {
-    GCN_UNROLL_BY(2)
+    GCN_NO_UNROLL
     for (int i = thread_index() % kLanes; i < count; i += kLanes) result = combine(result, term(i));
     GCN_UNROLL
     for (int mask = 1; mask < kLanes; mask *= 2) result = combine(result, shuffle_xor(result, mask));

@@ -5,8 +5,8 @@
 // both operands agree, so every caller picks those that it can load fastest.
 #pragma once
 
-#include "kernels/instruction/instructions.cuh"
 #include "kernels/shapes.hpp"
+#include "kernels/warp/lanes.cuh"
 
 namespace gcn::kernels {
 
@@ -81,6 +81,17 @@ GCN_DEVICE void add_step(float (&sums)[4], const Slice<Math::kSplit>& upper,
   add_step(step, upper.high, lower.high, right.high);
   GCN_UNROLL
   for (int i = 0; i < 4; ++i) sums[i] += step[i];
+}
+
+/// Adds each lane's eight bf16 to its own sums. Widening and adding them takes 16 instructions, and
+/// multiplying them by an identity matrix takes two. One that is not finite spoils those of the
+/// lane's group too.
+GCN_DEVICE void add_own_bf16(Quad& first, Quad& second, const std::uint32_t (&pairs)[4]) {
+  constexpr std::uint32_t kOne = 0x3f80;
+  const int column = lane_index() / 4;
+  const std::uint32_t identity = column / 2 == lane_index() % 4 ? kOne << column % 2 * 16 : 0;
+  multiply_bf16(first.at, pairs, {identity, 0});
+  multiply_bf16(second.at, pairs, {0, identity});
 }
 
 }  // namespace gcn::kernels

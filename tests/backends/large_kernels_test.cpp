@@ -20,7 +20,7 @@ class LargeKernelsOn : public OnDevice {
                           std::string_view stage) {
     constexpr std::array kTolerances = {1e-5, 2e-3, 3e-2};
     EXPECT_THAT(Trainer::estimate(data, options, device).stages,
-                ::testing::Contains(::testing::HasSubstr(stage)));
+                ::testing::Contains(::testing::Field(&StageProfile::description, ::testing::HasSubstr(stage))));
     expect_first_step(device, data, options,
                       kTolerances.at(static_cast<std::size_t>(device.options().precision)));
   }
