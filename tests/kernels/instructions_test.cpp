@@ -140,6 +140,19 @@ TEST_F(Instructions, CopyGroupsArriveInOrderAndAnEmptyOneCounts) {
   for (int i = 0; i < 3 * 256; ++i) ASSERT_EQ(out[i], i);
 }
 
+TEST_F(Instructions, AtLeastZeroKeepsNan) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  std::ranges::copy(std::vector{-2.0F, 3.0F, -kInfinity, kInfinity, NAN}, in_.values.begin());
+  std::vector<float> out = run(Probe::kClamp);
+  out.resize(5);
+  EXPECT_THAT(out, ::testing::ElementsAre(0, 3, 0, kInfinity, ::testing::IsNan()));
+}
+
+TEST_F(Instructions, StrideIsUnsignedAndReachesPast32Bits) {
+  const std::vector<float> out = run(Probe::kStride);
+  for (int i = 0; i < 256; ++i) ASSERT_EQ(out[i], 2 * i);
+}
+
 TEST_F(Instructions, TeamBarrierShowsEachBlockTheOthersWrites) {
   const std::vector<float> out = run(Probe::kBarrier);
   for (int i = 0; i < 512; ++i) ASSERT_EQ(out[i], i % 256 + i / 256 + kBarrierSwaps);

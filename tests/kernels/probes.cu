@@ -89,6 +89,12 @@ GCN_DEVICE void divide(const float* in, float* out) {
   }
 }
 
+GCN_DEVICE void measure_stride(float* out) {
+  auto* first = reinterpret_cast<std::byte*>(out);
+  const std::byte* row = stride_from(first, thread_index(), 1U << 31);
+  out[thread_index()] = static_cast<float>((row - first) >> 30);
+}
+
 /// If the empty group did not count, each wait would end a group too early.
 GCN_DEVICE void copy_in_groups(const float* in, float* out) {
   auto* shared = reinterpret_cast<float*>(shared_memory());
@@ -143,6 +149,8 @@ GCN_KERNEL(1) void probe_kernel(Arguments arguments) {
   if (probe == Probe::kWarpSync) reverse_within_warp(in, out);
   if (probe == Probe::kDivide) divide(in, out);
   if (probe == Probe::kCopyGroups) copy_in_groups(in, out);
+  if (probe == Probe::kClamp) out[thread_index()] = at_least_zero(in[thread_index()]);
+  if (probe == Probe::kStride) measure_stride(out);
   if (probe == Probe::kBarrier) swap_between_blocks(in, out);
 }
 

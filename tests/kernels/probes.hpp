@@ -16,6 +16,8 @@ enum class Probe : std::uint8_t {
   kWarpSync,  ///< out[t] = in[t ^ 31], through shared memory with no barrier of the block
   kDivide,    ///< out[i] = in[2i] / in[2i + 1], in whole numbers, for i below 512
   kCopyGroups,  ///< out[0..768) = in, copied in three groups and an empty one, each read on arrival
+  kClamp,       ///< out[t] = in[t], or 0 if that is negative
+  kStride,      ///< out[t] = how many GiB past `out` row t is, with rows 2 GiB apart
   kBarrier,     ///< Two blocks swap in[t] + block through `out` many times; see the kernel
 };
 
