@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gcn_cuda VERSION 0.2.0 LANGUAGES CXX
+project(gcn_cuda VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Graph convolutional networks in C++ and CUDA")
 
 include(CMakeDependentOption)

@@ -105,7 +105,8 @@ CheckCase training_case(std::string name, const Dataset& data, const ModelOption
               if (gradient.values.empty()) gradient.values = gradient_in(progress.checkpoint());
             };
             Trainer trainer(data, options, device);
-            const Quantity losses{"the losses", losses_of(trainer.fit({.on_progress = keep_first_gradient}))};
+            const Quantity losses{"the losses",
+                                  losses_of(trainer.fit({.on_progress = keep_first_gradient}))};
             const int last_layer = static_cast<int>(trained.layers.size()) - 1;
             const Quantity outputs{"the outputs", embed(trained, data, last_layer, device).values};
             return Answer{{outputs, gradient, losses}, trainer.summary().schedule};
@@ -172,7 +173,8 @@ std::vector<CheckCase> check_cases() {
   return {
       in_every_precision(training_case("sparse features", sparse, {.hidden = {16}}, 0.5F)),
       in_every_precision(training_case("wide layers", dense, {.hidden = {256, 128}})),
-      with_large_products(in_every_precision(training_case("large products", dense, {.hidden = {160}}))),
+      with_large_products(
+          in_every_precision(training_case("large products", dense, {.hidden = {160}}))),
       training_case("odd widths", dense, {.hidden = {70, 5}, .activation = kTanh}, 0.25F),
       training_case("a hub", data_with_a_hub(), {.hidden = {4}, .activation = kSigmoid}),
       training_case("Chebyshev filter", sparse,
@@ -194,7 +196,9 @@ std::vector<CheckCase> check_cases() {
       {.name = "FusedLayer", .run = run_a_layer, .trains = false},
       {.name = "Spmm, edge values", .run = multiply_by_edge_values, .trains = false},
       {.name = "Spmm, large graph", .run = multiply_a_large_graph, .trains = false},
-      {.name = "Spmm, windows", .run = multiply_communities, .trains = false,
+      {.name = "Spmm, windows",
+       .run = multiply_communities,
+       .trains = false,
        .tuning = Tuning{.cache_percent = 0, .window_rows = 32, .window_items = 1}},
   };
 }

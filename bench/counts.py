@@ -45,15 +45,15 @@ LIMITS = [
     Limit(r"streamed_kernel<split", 48, "mma", 5.6),
     Limit(r"streamed_kernel<\w+, 128", 48, "mma", 2.6),
     Limit(r"streamed_kernel<\w+, 64", 40, "mma", 3.6, 4),
-    Limit(r"gradient_kernel<true, split", 24, "mma", 6, 24),
-    Limit(r"gradient_kernel<true", 24, "mma", 7.8),
-    Limit(r"gradient_kernel<false", 16, "mma", 22, 4),
+    Limit(r"gradient_kernel<true, split", 24, "mma", 6, 32),
+    Limit(r"gradient_kernel<true", 24, "mma", 6.5),
+    Limit(r"gradient_kernel<false", 16, "mma", 14.5, 4),
     Limit(r"window_kernel<bf16, true", 56, "near row", 24),
     Limit(r"window_kernel<\w+, false", 56, "near row", 11),
     Limit(r"window_kernel", 56, "near row", 15),
-    Limit(r"tile_kernel<\d+, false", 72, "row load", 28),
-    Limit(r"tile_kernel<\d+, true", 96, "row load", 70),
-    Limit(r"resident_kernel<false", 128, "row load", 28),
+    Limit(r"tile_kernel<\d+, false", 72, "row load", 30),
+    Limit(r"tile_kernel<\d+, true", 96, "row load", 50),
+    Limit(r"resident_kernel<false", 128, "row load", 30),
 ]
 
 
@@ -157,7 +157,9 @@ def main() -> None:
     parser.add_argument("--estimate", nargs="+", default=[], choices=estimate.CUSPARSE_BYTES)
     arguments = parser.parse_args()
     try:
-        kernels = limited_kernels(arguments.build / "lib" / "libgcn_cuda.so", arguments.architecture)
+        kernels = limited_kernels(
+            arguments.build / "lib" / "libgcn_cuda.so", arguments.architecture
+        )
         titles = ["Kernel", "Unit", "Faults", "KiB", "Hot loop", "Per unit", "Local accesses"]
         print(markdown(titles, [kernel.row for kernel in kernels], text_columns=3))
         per_unit = {kernel.name: kernel.per_unit for kernel in kernels}

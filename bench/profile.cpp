@@ -35,12 +35,14 @@ void profile_step(const cli::Settings& settings, cli::Console& console) {
   }
   const double bandwidth = profile.bytes_per_ms / 1e6;
   const double rate = profile.operations_per_ms / 1e6;
-  console.fact("Rates", fmt::format("{:.0f} GB/s in a copy, and {:.0f} GFLOP/s in a product", bandwidth, rate));
+  console.fact("Rates", fmt::format("{:.0f} GB/s in a copy, and {:.0f} GFLOP/s in a product",
+                                    bandwidth, rate));
   console.fact("Stages", cli::time_text(total_ms) + " in all, each launched and timed alone");
   console.line();
   console.table(table);
   console.line("\nA floor counts each of the stage's buffers once, however often it is gathered.");
-  console.json(json.set("gb_per_s", bandwidth).set("gflop_per_s", rate).set("stages", std::move(rows)));
+  console.json(
+      json.set("gb_per_s", bandwidth).set("gflop_per_s", rate).set("stages", std::move(rows)));
 }
 
 }  // namespace gcn::bench

@@ -31,8 +31,9 @@ Baseline time_baseline(const cli::Inputs& inputs, Options options, const FitOpti
     return losses_of(fused.fit(how));
   }();
   Trainer unfused(inputs.data, options, device);
-  const double difference = check_close("our losses and the baseline's", ours, losses_of(unfused.fit(how)),
-                                        tolerance(inputs.device.options().precision));
+  const double difference =
+      check_close("our losses and the baseline's", ours, losses_of(unfused.fit(how)),
+                  tolerance(inputs.device.options().precision));
   return {step_time(unfused).ms, difference, unfused.summary().device_bytes};
 }
 

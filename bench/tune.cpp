@@ -51,7 +51,8 @@ void tune(const cli::Settings& settings, cli::Console& console) {
       check_close("the losses with " + name, trial.losses, first.losses,
                   tolerance(device.options().precision));
       const bool wins = trial.step_ms * kLeastGain < best_ms;
-      console.line(fmt::format("  {:<32}{:>10}{}", name, cli::time_text(trial.step_ms), wins ? "  kept" : ""));
+      console.line(fmt::format("  {:<32}{:>10}{}", name, cli::time_text(trial.step_ms),
+                               wins ? "  kept" : ""));
       rows.emplace_back()
           .set("choice", std::string(choice.name))
           .set("value", std::int64_t{value})
@@ -63,7 +64,9 @@ void tune(const cli::Settings& settings, cli::Console& console) {
   cli::save_tuning(settings.tuned_file, best, settings.overwrite);
   console.fact("Step", cli::time_text(best_ms) + " after tuning");
   console.fact("Saved", settings.tuned_file.string());
-  console.json(json.set("untuned_step_ms", first.step_ms).set("step_ms", best_ms).set("trials", std::move(rows)));
+  console.json(json.set("untuned_step_ms", first.step_ms)
+                   .set("step_ms", best_ms)
+                   .set("trials", std::move(rows)));
 }
 
 }  // namespace gcn::bench

@@ -59,7 +59,7 @@ endif()
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/gcn_cuda-config.cmake.in
   ${gcn_generated}/gcn_cuda-config.cmake INSTALL_DESTINATION ${gcn_config_dir} NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(${gcn_generated}/gcn_cuda-config-version.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 install(FILES ${gcn_generated}/gcn_cuda-config.cmake ${gcn_generated}/gcn_cuda-config-version.cmake
         DESTINATION ${gcn_config_dir} COMPONENT gcn_development)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gcn TYPE INCLUDE COMPONENT gcn_development)

@@ -12,7 +12,8 @@ struct StreamedWork {
 };
 
 template <Math kMath, int kColumns>
-GCN_KERNEL(1) void streamed_kernel(const GCN_GRID_CONSTANT Arguments<StreamedWork> arguments) {
+GCN_KERNEL(1)
+void streamed_kernel(const GCN_GRID_CONSTANT Arguments<StreamedWork> arguments) {
   Context context;
   if (has_tf32() && make_context(arguments.how, context))
     StreamedProduct<kMath, kColumns>(arguments.work.stage, arguments.work.layout, context).run();
@@ -32,8 +33,8 @@ void gradient_kernel(const GCN_GRID_CONSTANT Arguments<WeightGradientStage> argu
   if ((kIsLarge && !has_tf32()) || !make_context(arguments.how, context)) return;
   context.allows_tf32 = kMath != Math::kSplit;
   using Stored = std::conditional_t<kMath == Math::kBf16, Bf16Quad, Quad>;
-  WeightGradientItem<kIsLarge ? kLargeGradient : kSmallGradient, Stored, Takes::kItsOwnForm>(arguments.work,
-                                                                         block_index(), context)
+  WeightGradientItem<kIsLarge ? kLargeGradient : kSmallGradient, Stored, Takes::kItsOwnForm>(
+      arguments.work, block_index(), context)
       .run();
 }
 
@@ -42,7 +43,8 @@ GCN_KERNEL(2)
 void general_gradient_kernel(const GCN_GRID_CONSTANT Arguments<WeightGradientStage> arguments) {
   Context context;
   if (make_context(arguments.how, context))
-    WeightGradientItem<kSmallGradient, Quad, Takes::kAny>(arguments.work, block_index(), context).run();
+    WeightGradientItem<kSmallGradient, Quad, Takes::kAny>(arguments.work, block_index(), context)
+        .run();
 }
 
 template <bool kIsLarge>
@@ -85,9 +87,10 @@ void launch_streamed_product(const FusedStage& stage, const StageLaunch& how) {
   layout.row_blocks = lesser(greater(1, how.processors / layout.column_blocks),
                              divide_up(stage.rows, kStreamedBlockRows));
   const Math math = math_for(stage.source.storage, how);
-  launch_blocks(columns == kNarrow ? streamed_kernel_for<kNarrow>(math) : streamed_kernel_for<kMedium>(math),
-                {stage, layout}, std::int64_t{layout.column_blocks} * layout.row_blocks,
-                staging_bytes(columns) + layout.held_depth * columns * weight_bytes, how);
+  launch_blocks(
+      columns == kNarrow ? streamed_kernel_for<kNarrow>(math) : streamed_kernel_for<kMedium>(math),
+      {stage, layout}, std::int64_t{layout.column_blocks} * layout.row_blocks,
+      staging_bytes(columns) + layout.held_depth * columns * weight_bytes, how);
 }
 
 void launch_weight_gradient(const WeightGradientStage& stage, const StageLaunch& how) {
@@ -96,12 +99,14 @@ void launch_weight_gradient(const WeightGradientStage& stage, const StageLaunch&
       (stage.left && (stage.left.storage != storage || !has_whole_chunks(stage.left)))) {
     WeightGradientStage small = stage;
     small.block_columns = lesser(stage.block_columns, kSmallGradient.columns);
-    return launch_blocks(general_gradient_kernel, small, small.items(), gradient_bytes(kSmallGradient), how);
+    return launch_blocks(general_gradient_kernel, small, small.items(),
+                         gradient_bytes(kSmallGradient), how);
   }
   const Math math = math_for(storage, how);
   const bool is_large = stage.block_columns > kSmallGradient.columns;
-  launch_blocks(is_large ? gradient_kernel_for<true>(math) : gradient_kernel_for<false>(math), stage,
-                stage.items(), gradient_bytes(is_large ? kLargeGradient : kSmallGradient), how);
+  launch_blocks(is_large ? gradient_kernel_for<true>(math) : gradient_kernel_for<false>(math),
+                stage, stage.items(), gradient_bytes(is_large ? kLargeGradient : kSmallGradient),
+                how);
 }
 
 }  // namespace gcn::kernels

@@ -90,7 +90,8 @@ GCN_DEVICE void run_task(const StageSlot& slot, const Task& task, const Context&
 }
 
 template <bool kIsGeneral>
-GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
+GCN_KERNEL(2)
+void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
   if (job.rounds == 0) return;
   const int index = block_index() / job.team_size;
   const ResidentModel model = job.models[index];
@@ -131,7 +132,8 @@ GCN_KERNEL(2) void resident_kernel(const GCN_GRID_CONSTANT ResidentJob job) {
 }  // namespace
 
 bool needs_general_kernel(const Stage& stage) {
-  if (const auto* fused = std::get_if<FusedStage>(&stage)) return !is_common(*fused) || fused->gather.changes;
+  if (const auto* fused = std::get_if<FusedStage>(&stage))
+    return !is_common(*fused) || fused->gather.changes;
   return std::visit([]<class Kind>(const Kind&) { return kIsRowStage<Kind>; }, stage);
 }
 

@@ -58,7 +58,7 @@ struct ResidentJob {
   std::uint32_t* counters = nullptr;  ///< One per model, zero at launch.
   int model_count = 0;
   int team_size = 0;
-  int rounds = 0;  ///< With none, the launch only shows whether there is room.
+  int rounds = 0;        ///< With none, the launch only shows whether there is room.
   int shared_bytes = 0;  ///< What stages do not need holds the tables and the matrices' entries.
   bool allows_tf32 = false;
   bool is_general = false;  ///< Some stage `needs_general_kernel`.

@@ -77,7 +77,8 @@ struct FusedLayout {
   /// `tile_columns` is the widest thing that the tile holds; `columns` is the product's shape.
   GCN_SHARED_CODE constexpr FusedLayout(int tile_columns, int columns)
       : pitch(tile_pitch(tile_columns)),
-        panel_floats(columns == 0 ? 0 : weight_panel_depth(columns) * panel_pitch(columns) * kQuad) {}
+        panel_floats(columns == 0 ? 0
+                                  : weight_panel_depth(columns) * panel_pitch(columns) * kQuad) {}
 
   GCN_SHARED_CODE static FusedLayout of(const FusedStage& stage, int columns) {
     if (!stage.weights) return {stage.block_columns, 0};
@@ -131,8 +132,9 @@ constexpr int gradient_bytes(GradientShape shape) {
 }
 
 /// The least shared memory that a streamed product and the large gradient need.
-inline constexpr int kLargeKernelBytes = greater<int>(
-    gradient_bytes(kLargeGradient), staging_bytes(kMedium) + kHeldDepthMultiple * kMedium * sizeof(float));
+inline constexpr int kLargeKernelBytes =
+    greater<int>(gradient_bytes(kLargeGradient),
+                 staging_bytes(kMedium) + kHeldDepthMultiple * kMedium * sizeof(float));
 
 inline constexpr int kWindowThreads = kWindowWarps * kWarpLanes;
 inline constexpr int kStepBufferBytes = 2 * kWindowThreads * sizeof(StepPart);

@@ -10,7 +10,8 @@ namespace gcn::kernels {
 namespace {
 
 template <class Kind>
-GCN_KERNEL(3) void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> arguments) {
+GCN_KERNEL(3)
+void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> arguments) {
   Context context;
   if (make_context(arguments.how, context)) run_item(arguments.work, block_index(), context);
 }
@@ -25,8 +26,11 @@ void tile_kernel(const GCN_GRID_CONSTANT Arguments<FusedStage> arguments) {
   if (!make_context(arguments.how, context)) return;
   // All tiles of one block of columns come before those of the next, so that the blocks running at
   // any moment gather from one slice of the source.
-  const TileEntries entries = TileEntries::of(stage.gather, stage.tile(block_index() % stage.tiles));
-  FusedItem<kColumns, kIsGeneral, kIsGeneral ? 1 : 2>(stage, entries, block_index() / stage.tiles, context).run();
+  const TileEntries entries =
+      TileEntries::of(stage.gather, stage.tile(block_index() % stage.tiles));
+  FusedItem<kColumns, kIsGeneral, kIsGeneral ? 1 : 2>(stage, entries, block_index() / stage.tiles,
+                                                      context)
+      .run();
 }
 
 GCN_KERNEL(1) void next_round_kernel(RunState* state) {
@@ -56,9 +60,15 @@ auto tile_kernel_for(int columns) {
 void launch_kind(const FusedStage& stage, const StageLaunch& how) {
   if (stage.gather.windows) return launch_window_gather(stage, how);
   // A caller's matrices show their alignment only now.
-  if (stage.streams && is_common(stage) && has_whole_chunks(stage.source)) return launch_streamed_product(stage, how);
-  const int columns = stage.weights ? product_columns(greater(stage.block_columns, stage.gather || stage.before ? stage.source.width : 0)) : 0;
-  launch_blocks(is_common(stage) ? tile_kernel_for<false>(columns) : tile_kernel_for<true>(columns), stage, stage.items(),
+  if (stage.streams && is_common(stage) && has_whole_chunks(stage.source))
+    return launch_streamed_product(stage, how);
+  const int columns =
+      stage.weights
+          ? product_columns(
+                greater(stage.block_columns, stage.gather || stage.before ? stage.source.width : 0))
+          : 0;
+  launch_blocks(is_common(stage) ? tile_kernel_for<false>(columns) : tile_kernel_for<true>(columns),
+                stage, stage.items(),
                 only_scores(stage) ? 0 : FusedLayout::of(stage, columns).bytes(), how);
 }
 
@@ -80,9 +90,9 @@ void load_small_kernels(const std::variant<FusedStage, WeightGradientStage, Kind
 
 void load_stage_kernels(int shared_bytes) {
   for (const int columns : {0, kNarrow, kMedium}) {
- load_kernel(tile_kernel_for<false>(columns), shared_bytes);
- load_kernel(tile_kernel_for<true>(columns), shared_bytes);
-}
+    load_kernel(tile_kernel_for<false>(columns), shared_bytes);
+    load_kernel(tile_kernel_for<true>(columns), shared_bytes);
+  }
   load_small_kernels(static_cast<const Stage*>(nullptr));
   load_product_kernels(shared_bytes);
   load_window_kernels(shared_bytes);

@@ -93,9 +93,9 @@ class CudaBackend final : public Backend {
   Schedule schedule_for(const Workload& workload) const {
     const Schedule asked = gpu_.options().schedule;
     if (asked == Schedule::kBaseline) return asked;
-    const bool wants_resident =
-        asked == Schedule::kResident ||
-        (asked == Schedule::kAuto && workload.step_work <= 1e6 * gpu_.options().tuning.resident_work);
+    const bool wants_resident = asked == Schedule::kResident ||
+                                (asked == Schedule::kAuto &&
+                                 workload.step_work <= 1e6 * gpu_.options().tuning.resident_work);
     return wants_resident && workload.trains && gpu_.resident_blocks() > 0 ? Schedule::kResident
                                                                            : Schedule::kGraph;
   }

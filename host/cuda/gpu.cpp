@@ -31,7 +31,8 @@ Gpu::Gpu(const DeviceOptions& options)
   kernels::load_stage_kernels(properties_.shared_bytes_per_block);
   if (properties_.launches_cooperatively) {
     resident_blocks_ =
-        properties_.processors * std::min(options.tuning.resident_blocks, kernels::load_resident_kernel(resident_shared_bytes_));
+        properties_.processors * std::min(options.tuning.resident_blocks,
+                                          kernels::load_resident_kernel(resident_shared_bytes_));
   }
 }
 

@@ -104,8 +104,9 @@ Deal deal_tasks(std::vector<std::vector<CostedTask>> phases, int control_phase, 
 }
 
 int control_phase_of(const Program& program) {
-  const auto control = std::ranges::find_if(
-      program.stages, [](const Stage& stage) { return std::holds_alternative<ControlStage>(stage); });
+  const auto control = std::ranges::find_if(program.stages, [](const Stage& stage) {
+    return std::holds_alternative<ControlStage>(stage);
+  });
   return program.phases[control - program.stages.begin()];
 }
 

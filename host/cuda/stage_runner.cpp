@@ -38,9 +38,11 @@ std::unique_ptr<TrainingLoop> StageRunner::training_loop(std::vector<BoundProgra
   return std::make_unique<GraphLoop>(gpu_, runtime::capture(enqueue_round));
 }
 
-kernels::StageLaunch StageRunner::launch_on(Stream stream, const RunState* state, const Step& step) const {
+kernels::StageLaunch StageRunner::launch_on(Stream stream, const RunState* state,
+                                            const Step& step) const {
   const runtime::Properties& device = gpu_.properties();
-  return {state, step, gpu_.allows_tf32(), stream, device.processors, device.shared_bytes_per_block};
+  return {
+      state, step, gpu_.allows_tf32(), stream, device.processors, device.shared_bytes_per_block};
 }
 
 }  // namespace gcn::cuda

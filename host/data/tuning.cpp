@@ -70,7 +70,8 @@ void validate(const Tuning& tuning) {
   for (const TuningChoice& choice : tuning_choices()) {
     const int value = tuning.*choice.value;
     if (value < choice.least || value > choice.most)
-      reject("the tuning's {} is {}; it must be {} to {}", choice.name, value, choice.least, choice.most);
+      reject("the tuning's {} is {}; it must be {} to {}", choice.name, value, choice.least,
+             choice.most);
   }
 }
 

@@ -94,12 +94,14 @@ class Planner {
 
     auto first_column = columns.begin();
     for (auto first_row = of_rows.begin(); first_row != of_rows.end();) {
-      first_column = std::ranges::lower_bound(first_column, columns.end(), *first_row, {}, community_of);
+      first_column =
+          std::ranges::lower_bound(first_column, columns.end(), *first_row, {}, community_of);
       // The first community that would not fit whole, or else the one after this.
       const bool all_fit = columns.end() - first_column <= sizes_.rows;
-      const std::int32_t next =
-          std::max(*first_row + 1, all_fit ? of_rows.back() + 1 : of_columns[first_column[sizes_.rows]]);
-      const auto end_column = std::ranges::lower_bound(first_column, columns.end(), next, {}, community_of);
+      const std::int32_t next = std::max(
+          *first_row + 1, all_fit ? of_rows.back() + 1 : of_columns[first_column[sizes_.rows]]);
+      const auto end_column =
+          std::ranges::lower_bound(first_column, columns.end(), next, {}, community_of);
       const auto end_row = std::lower_bound(first_row, of_rows.end(), next);
       add_group(static_cast<std::int32_t>(first_row - of_rows.begin()),
                 static_cast<std::int32_t>(end_row - first_row), {first_column, end_column});
@@ -114,12 +116,17 @@ class Planner {
     const auto volume_of = [&](std::span<const std::int32_t> some) {
       return std::transform_reduce(some.begin(), some.end(), 0.0, std::plus(), degree_of);
     };
-    if (std::ssize(columns) > sizes_.rows) std::ranges::stable_sort(columns, std::greater(), degree_of);
+    if (std::ssize(columns) > sizes_.rows)
+      std::ranges::stable_sort(columns, std::greater(), degree_of);
     const double row_entries_per_volume = communities_.local_share *
                                           static_cast<double>(entries_of(first_row, rows)) / rows /
                                           std::max(1.0, volume_of(columns));
-    Group group{first_row, rows, static_cast<std::int32_t>(windows_.size()), 0,
-                std::ssize(segments_.list), layout_.partial_rows};
+    Group group{first_row,
+                rows,
+                static_cast<std::int32_t>(windows_.size()),
+                0,
+                std::ssize(segments_.list),
+                layout_.partial_rows};
     do {
       const auto members = columns.first(std::min<std::size_t>(columns.size(), sizes_.rows));
       if (group.windows > 0 && volume_of(members) * row_entries_per_volume < sizes_.entries) break;
@@ -154,10 +161,12 @@ class Planner {
     std::vector<Item> items;
     for (const Group& group : groups_) {
       const std::int64_t entries = entries_of(group.first_row, group.rows);
-      const std::int64_t wanted = std::max(matrix_.entries() / sizes_.items,
-                                           4 * kLeastUses * sizes_.rows * group.windows);
-      const auto parts = static_cast<int>(std::clamp<std::int64_t>(divide_up(entries, wanted), 1, group.rows));
-      for (int part = 0; part < parts; ++part) items.push_back({&group, part, parts, entries / parts});
+      const std::int64_t wanted =
+          std::max(matrix_.entries() / sizes_.items, 4 * kLeastUses * sizes_.rows * group.windows);
+      const auto parts =
+          static_cast<int>(std::clamp<std::int64_t>(divide_up(entries, wanted), 1, group.rows));
+      for (int part = 0; part < parts; ++part)
+        items.push_back({&group, part, parts, entries / parts});
     }
     std::ranges::stable_sort(items, std::greater(), &Item::entries);
     return items;
@@ -165,7 +174,8 @@ class Planner {
 
   bool pays(std::int64_t items) const {
     std::int64_t longest = 0;
-    for (std::int32_t row = 0; row < matrix_.rows(); ++row) longest = std::max(longest, entries_of(row, 1));
+    for (std::int32_t row = 0; row < matrix_.rows(); ++row)
+      longest = std::max(longest, entries_of(row, 1));
     const auto near = static_cast<double>(layout_.near_entries);
     return near > kLeastNearShare * static_cast<double>(matrix_.entries()) &&
            layout_.near_entries >= kLeastUses * layout_.filled_rows && 4 * items >= sizes_.items &&
@@ -209,8 +219,8 @@ class Planner {
       total += cost_of(rows.back().near_units, rows.back().far_units);
     }
     // A row that would take over half of a group's fair share is split among more groups.
-    const std::int64_t most = std::clamp<std::int64_t>(
-        total / kBlockGroups / 2, cost_of(2, 2), kMostGroupEntries / kUnitEntries);
+    const std::int64_t most = std::clamp<std::int64_t>(total / kBlockGroups / 2, cost_of(2, 2),
+                                                       kMostGroupEntries / kUnitEntries);
     for (Row& row : rows) {
       for (const int sharers : {kBundleRows, kBlockGroups}) {
         if (cost_of(row.near_units, row.far_units) > most) row = row_of(row.segment, sharers);
@@ -224,7 +234,8 @@ class Planner {
     const bool has_values = static_cast<bool>(matrix_.values);
     for (std::span left(rows); !left.empty();) {
       const int sharers = left.front().sharers;
-      const auto members = left.first(sharers > 1 ? 1 : std::min<std::size_t>(kBundleRows, left.size()));
+      const auto members =
+          left.first(sharers > 1 ? 1 : std::min<std::size_t>(kBundleRows, left.size()));
       left = left.subspan(members.size());
       const int far_units = members.front().far_units;
       const int near_units = std::ranges::max(members, {}, &Row::near_units).near_units;
@@ -240,7 +251,8 @@ class Planner {
       }
       for (int taker = warp; taker < warp + divide_up(sharers, kBundleRows); ++taker) {
         costs[taker] += cost_of(near_units, far_units);
-        steps[taker] += 1 + near_units * near_unit_steps(has_values) + far_units * far_unit_steps(has_values);
+        steps[taker] +=
+            1 + near_units * near_unit_steps(has_values) + far_units * far_unit_steps(has_values);
       }
     }
     layout_.passes[pass].warp_steps = round_up(std::ranges::max(steps), kStepsPerFetch);

@@ -17,9 +17,9 @@ struct Communities {
 };
 
 struct WindowSizes {
-  int rows = 0;         ///< The most in a window.
-  int entries = 0;      ///< Per row, that pay for another window.
-  int items = 0;        ///< So many keep the device busy.
+  int rows = 0;     ///< The most in a window.
+  int entries = 0;  ///< Per row, that pay for another window.
+  int items = 0;    ///< So many keep the device busy.
 };
 
 struct WindowLayout {

@@ -70,7 +70,7 @@ void Chain::apply(const Epilogue& epilogue) {
     return pending_.weights ? pending_.after : pending_.before;
   };
   const bool fits = !slot().goes_past_blend() && !(slot().blend && epilogue.blend) &&
- (!pending_.streams || is_common(epilogue));
+                    (!pending_.streams || is_common(epilogue));
   if (!fits || pending_.loss || !builder_.target().fuses()) stored();
   const Blend blend = epilogue.blend ? epilogue.blend : slot().blend;
   slot() = epilogue;
@@ -82,8 +82,7 @@ View Chain::multiply(const View& weights, bool keep) {
   // Only rows read straight from memory can pass through the chip in pieces.
   // Several blocks of output columns would each repeat the work before the product.
   const bool fuses = target.fuses() && !pending_.weights && !pending_.loss && !is_sliced_ &&
-                     weights.width <= target.tile_columns &&
-                     width() <= target.tile_columns;
+                     weights.width <= target.tile_columns && width() <= target.tile_columns;
   if (!fuses) stored();
 
   View operand = pending_.source;
@@ -155,7 +154,8 @@ bool Chain::is_idle() const {
 }
 
 bool Chain::holds_whole_rows() const {
-  return !is_idle() && !is_sliced_ && !pending_.streams && width() <= builder_.target().tile_columns;
+  return !is_idle() && !is_sliced_ && !pending_.streams &&
+         width() <= builder_.target().tile_columns;
 }
 
 // Only now is it known how much each tile has to do besides gathering.

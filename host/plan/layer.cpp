@@ -43,8 +43,8 @@ void plan_backward_multiply_first(Chain& chain, const LayerPlan& layer,
   plan_row_sums(chain, chain.rows(), layer.operand, gradient, &gradients.weights, nullptr);
 }
 
-/// A few very long rows would keep only a few processors busy. Transposed, their product is a sum over
-/// many rows, which all can share.
+/// A few very long rows would keep only a few processors busy. Transposed, their product is a sum
+/// over many rows, which all can share.
 View multiply(Chain& chain, const View& weights, bool keep) {
   constexpr int kLeastGain = 4;
   const Target& target = chain.builder().target();

@@ -62,7 +62,8 @@ class PlannedGraph {
   std::vector<std::uint8_t> marks_of(std::span<const std::int32_t> nodes) const;
   PlannedMatrix part(int support, bool transposed, RowSet rows, RowSet columns);
   /// Of a part whose rows and columns are these nodes.
-  Communities communities_of(std::span<const std::int32_t> rows, std::span<const std::int32_t> columns) const;
+  Communities communities_of(std::span<const std::int32_t> rows,
+                             std::span<const std::int32_t> columns) const;
 
   PlanBuilder& builder_;
   const SparseAlgorithms& algorithms_;

@@ -52,8 +52,9 @@ const PlannedMatrix::Walk& PlannedMatrix::walk(PlanBuilder& builder, int columns
       kLongestTile, std::max<std::int64_t>({divide_up<std::int64_t>(entries(), target.tiles_wanted),
                                             divide_up(target.min_tile_quads, quads),
                                             kGatheredPerWeight * products}));
-  const std::int64_t hub_entries = target.fuses() || arrays_.changes ? std::max(2 * tile_entries, kMinHubQuads / quads)
-                                                  : std::numeric_limits<std::int64_t>::max();
+  const std::int64_t hub_entries = target.fuses() || arrays_.changes
+                                       ? std::max(2 * tile_entries, kMinHubQuads / quads)
+                                       : std::numeric_limits<std::int64_t>::max();
   const Tiling tiling = make_tiles(*offsets_, tile_entries, hub_entries);
   walk.gather = arrays_;
   walk.gather.tiles = builder.constant(tiling.tiles);

@@ -38,7 +38,9 @@ class PlannedMatrix {
 
   /// Lets `windows` lay the matrix out, for as long as the graph is being planned.
   using WindowMaker = std::function<std::optional<WindowLayout>()>;
-  void offer_windows(WindowMaker make) { windows_ = std::make_shared<LazyWindows>(std::move(make)); }
+  void offer_windows(WindowMaker make) {
+    windows_ = std::make_shared<LazyWindows>(std::move(make));
+  }
   /// For gathering rows of `width`. Absent if windows do not pay.
   Gather windows(PlanBuilder& builder, int width, Storage storage) const;
 

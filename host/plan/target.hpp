@@ -42,10 +42,10 @@ struct Target {
   int min_slot_rows = 0;
   int reduce_item_quads = 0;
 
-  std::int64_t cache_bytes = 0;  ///< Of the cache that serves gathered rows.
-  int slice_bytes = 0;           ///< Gathering so much of each row at a time may pay.
-  WindowSizes windows;           ///< With no rows, there are none.
-  int window_row_bytes = 0;      ///< Narrower rows leave too many of a window's lanes idle.
+  std::int64_t cache_bytes = 0;         ///< Of the cache that serves gathered rows.
+  int slice_bytes = 0;                  ///< Gathering so much of each row at a time may pay.
+  WindowSizes windows;                  ///< With no rows, there are none.
+  int window_row_bytes = 0;             ///< Narrower rows leave too many of a window's lanes idle.
   std::int64_t window_slice_bytes = 0;  ///< Slices up to this size go one after another.
 
   bool fuses() const { return schedule != Schedule::kBaseline; }

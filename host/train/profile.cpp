@@ -22,24 +22,28 @@ void fill_in(const FusedStage& stage, StageProfile& row) {
                     100 * gather.windows.near_entries / gather.entries));
   } else if (gather) {
     const bool is_sliced = !stage.weights && stage.block_columns < inputs;
-    add(fmt::format("gather {}{}", inputs, is_sliced ? fmt::format(" by {}", stage.block_columns) : ""));
+    add(fmt::format("gather {}{}", inputs,
+                    is_sliced ? fmt::format(" by {}", stage.block_columns) : ""));
   }
   if (stage.before) add("epilogue");
-  if (stage.weights) add(fmt::format("{} {} x {}", stage.streams ? "stream" : "multiply", inputs, stage.width()));
+  if (stage.weights)
+    add(fmt::format("{} {} x {}", stage.streams ? "stream" : "multiply", inputs, stage.width()));
   if (stage.after) add("epilogue");
   if (stage.loss) add("loss");
   if (stage.adam) add("Adam");
   if (text.empty()) add("copy");
   row.rows = stage.rows;
   row.entries = gather.entries;
-  const std::int64_t loads = gather.entries - gather.windows.near_entries + gather.windows.filled_rows;
+  const std::int64_t loads =
+      gather.entries - gather.windows.near_entries + gather.windows.filled_rows;
   row.gathered_bytes = loads * inputs * element_bytes(stage.source.storage);
   row.operations = stage.weights ? 2 * row.rows * inputs * stage.width() : 0;
 }
 
 void fill_in(const WeightGradientStage& stage, StageProfile& row) {
-  row.description = stage.left ? fmt::format("gradient {} x {}", stage.left.width, stage.right.width)
-                               : fmt::format("column sums {}", stage.right.width);
+  row.description = stage.left
+                        ? fmt::format("gradient {} x {}", stage.left.width, stage.right.width)
+                        : fmt::format("column sums {}", stage.right.width);
   row.rows = stage.rows;
   row.operations = 2 * row.rows * stage.left.width * stage.right.width;
 }
@@ -88,18 +92,22 @@ std::vector<StageProfile> time_stages(const Device& device, const Executable& ex
 void measure_rates(const Device& device, Profile& profile) {
   constexpr int kWidth = 512;
   const Target target = device.backend().target({});
-  const auto rows = static_cast<std::int32_t>(kTileRows + 4 * target.cache_bytes / (kWidth * element_bytes(target.storage)));
+  const auto rows = static_cast<std::int32_t>(
+      kTileRows + 4 * target.cache_bytes / (kWidth * element_bytes(target.storage)));
   PlanBuilder builder(target);
-  const View values = builder.constant_matrix(rows, kWidth, target.storage, [](std::int64_t row, float* out) {
-    for (int column = 0; column < kWidth; ++column) out[column] = static_cast<float>(scramble(row + column)) * 0x1p-32F;
-  });
+  const View values =
+      builder.constant_matrix(rows, kWidth, target.storage, [](std::int64_t row, float* out) {
+        for (int column = 0; column < kWidth; ++column)
+          out[column] = static_cast<float>(scramble(row + column)) * 0x1p-32F;
+      });
   Chain chain(builder, builder.add_program(), values, {rows});
   chain.store_in(builder.matrix(Role::kScratch, rows, kWidth, target.storage));
   const GradientSink product{builder.matrix(Role::kScratch, kWidth, kWidth)};
   plan_row_sums(chain, rows, values, values, &product, nullptr);
 
   const int program = chain.program();
-  const auto stages = time_stages(device, Executable(device, std::move(builder).finish(), 1), program, {});
+  const auto stages =
+      time_stages(device, Executable(device, std::move(builder).finish(), 1), program, {});
   profile.bytes_per_ms = static_cast<double>(stages[0].bytes) / stages[0].ms;
   profile.operations_per_ms = static_cast<double>(stages[1].operations) / stages[1].ms;
 }

@@ -62,7 +62,7 @@ struct DeviceOptions {
   /// For all work, unless an operation is given another. It must outlive all that uses the device.
   Stream stream = nullptr;
   std::shared_ptr<Allocator> allocator;  ///< If null, the library allocates for itself.
-  Tuning tuning;  ///< The CPU ignores it.
+  Tuning tuning;                         ///< The CPU ignores it.
 };
 
 /// An opened CPU or GPU. Copies share it, and so may threads. Work on a GPU makes it the calling

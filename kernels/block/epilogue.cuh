@@ -12,7 +12,8 @@ namespace gcn::kernels {
 template <class Gate>
 GCN_DEVICE Gate* gate_at(const Gate* gates, unsigned width, int row, unsigned column) {
   auto* first = reinterpret_cast<std::byte*>(const_cast<Gate*>(gates) + column / kQuad);
-  return reinterpret_cast<Gate*>(stride_from(first, row, divide_up<unsigned>(width, kQuad) * sizeof(Gate)));
+  return reinterpret_cast<Gate*>(
+      stride_from(first, row, divide_up<unsigned>(width, kQuad) * sizeof(Gate)));
 }
 
 /// The rest of an epilogue whose activation has slopes.
@@ -45,8 +46,8 @@ struct QuadBatch {
   std::uint32_t gates;  ///< As `read_gates` gives them.
 };
 
-/// Four bits for each row, the first row's lowest. This is apart from the epilogue so that the loads
-/// can start early.
+/// Four bits for each row, the first row's lowest. This is apart from the epilogue so that the
+/// loads can start early.
 template <int kCount>
 GCN_DEVICE std::uint32_t read_gates(const Epilogue& epilogue, int width, int column,
                                     const int (&places)[kCount]) {
@@ -55,7 +56,8 @@ GCN_DEVICE std::uint32_t read_gates(const Epilogue& epilogue, int width, int col
   std::uint32_t gates = 0;
   GCN_UNROLL
   for (int i = 0; i < kCount; ++i) {
-    const std::uint32_t bits = load_global(gate_at(epilogue.read_gates.data, width, greater(places[i], 0), column));
+    const std::uint32_t bits =
+        load_global(gate_at(epilogue.read_gates.data, width, greater(places[i], 0), column));
     gates |= bits << kQuad * i;
   }
   return gates;
@@ -83,10 +85,12 @@ class QuadEpilogue {
     if (kIsGeneral && has_slopes(epilogue_.activation)) {
       return each([&](Quad& quad, int i) {
         if (batch.places[i] == kNoRow) return;
-        quad = apply_with_slopes(epilogue_, dropout_, quad, batch.node_keys[i], width_, batch.places[i], column_);
+        quad = apply_with_slopes(epilogue_, dropout_, quad, batch.node_keys[i], width_,
+                                 batch.places[i], column_);
       });
     }
-    if (epilogue_.read_gates) return each([&](Quad& quad, int i) { gate(quad, batch.gates >> kQuad * i); });
+    if (epilogue_.read_gates)
+      return each([&](Quad& quad, int i) { gate(quad, batch.gates >> kQuad * i); });
     if (epilogue_.activation == Activation::kRelu) each([](Quad& quad, int) { rectify(quad); });
     if (draws_dropout(epilogue_)) each([&](Quad& quad, int i) { drop(quad, batch.node_keys[i]); });
     if (epilogue_.write_gates) each([&](Quad& quad, int i) { write_gates(quad, batch.places[i]); });
@@ -134,7 +138,8 @@ class QuadEpilogue {
     std::uint8_t bits = 0;
     GCN_UNROLL
     for (int i = 0; i < kQuad; ++i) bits |= quad.at[i] > 0 ? 1U << i : 0U;
-    if (place != kNoRow) store_global(gate_at(epilogue_.write_gates.data, width_, place, column_), bits);
+    if (place != kNoRow)
+      store_global(gate_at(epilogue_.write_gates.data, width_, place, column_), bits);
   }
 
   const Epilogue& epilogue_;

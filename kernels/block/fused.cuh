@@ -2,9 +2,9 @@
 //
 // The tile lies in shared memory, as FusedLayout says, from the gather to the store. Weights stream
 // past it in panels, two at a time, and the product stays in registers until it replaces the tile.
-// Rows that need no work first pass through the tile kColumns at a time, so they may have any width.
-// Preconditions: any other source that is multiplied fits the tile; `block_columns <= kColumns`; Adam
-// follows no product.
+// Rows that need no work first pass through the tile kColumns at a time, so they may have any
+// width. Preconditions: any other source that is multiplied fits the tile; `block_columns <=
+// kColumns`; Adam follows no product.
 #pragma once
 
 #include "kernels/block/context.hpp"
@@ -137,9 +137,9 @@ class FusedItem {
   GCN_DEVICE void start_weight_panel(int depth) const {
     constexpr int kDepth = weight_panel_depth(kColumns);
     if (depth >= stage_.source.width) return;
-    start_panel<kDepth, kColumns, kIsGeneral ? Takes::kAny : Takes::kItsOwnForm>(stage_.weights,
-                                  {depth, output_.first, stage_.source.width - depth, output_.count},
-                                  panel(depth / kDepth), panel_pitch(kColumns));
+    start_panel<kDepth, kColumns, kIsGeneral ? Takes::kAny : Takes::kItsOwnForm>(
+        stage_.weights, {depth, output_.first, stage_.source.width - depth, output_.count},
+        panel(depth / kDepth), panel_pitch(kColumns));
   }
 
   /// Adds the product of the tile, which holds these columns of the source.
@@ -158,10 +158,12 @@ class FusedItem {
       if (!warp_multiplies()) continue;
       const Quad* rights =
           panel(depth / kDepth) + done % kDepth * panel_pitch(kColumns) + warp_column() / kQuad;
-      const auto left = [&](int k, float (&values)[kWarpRows / 8]) {
+      const auto left = [&](int k, int /*index*/) {
+        Quad rows = {};
         GCN_UNROLL
         for (int i = 0; i < kWarpRows / 8; ++i)
-          values[i] = done + k < columns.count ? lefts[8 * i * layout_.pitch + done + k] : 0.0F;
+          rows.at[i] = done + k < columns.count ? lefts[8 * i * layout_.pitch + done + k] : 0.0F;
+        return rows;
       };
       product.add_float_panels(context_.allows_tf32, left, [&](int k, unsigned column) {
         return rights[k * panel_pitch(kColumns) + column / kQuad];
@@ -178,7 +180,8 @@ class FusedItem {
     const bool is_last = kIsAfter || !multiplies();
     const RowGroups groups(columns.count);
     const int column = columns.first + groups.column();
-    const QuadEpilogue<kIsGeneral> epilogue(which, Dropout(context_.step, which.dropout_layer), width, column);
+    const QuadEpilogue<kIsGeneral> epilogue(which, Dropout(context_.step, which.dropout_layer),
+                                            width, column);
     wait_for_copies();
     sync_block();
     GCN_NO_UNROLL
@@ -213,7 +216,8 @@ class FusedItem {
         });
       }
       const View& target = is_last ? stage_.output : stage_.kept;
-      if (target && !(is_last && stage_.loss)) store_quads<kIsGeneral>(target, batch.places, column, batch.quads);
+      if (target && !(is_last && stage_.loss))
+        store_quads<kIsGeneral>(target, batch.places, column, batch.quads);
     }
   }
 
@@ -223,7 +227,7 @@ class FusedItem {
     const int own = thread_index() / LaneScorer::kLanes;
     const int row = lesser(own, rows_ - 1);
     score_row<kIsGeneral>(stage_, first_row_ + row, logits + row * stride,
-              LaneScorer{stage_.output, first_row_ + row, own == row});
+                          LaneScorer{stage_.output, first_row_ + row, own == row});
   }
 
   const FusedStage& stage_;

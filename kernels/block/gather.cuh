@@ -83,10 +83,11 @@ class BlockGather {
     for (int step = kTileRows / 2; step > 0; step /= 2) {
       if (row + step < entries_.tile.rows && ends_[row + step - 1] <= entry) row += step;
     }
-    return {{},
-            start_of(row) < entry ? &space_.carries[thread_index()] : &quad_at(column_ + row * pitch_),
-            row,
-            end_of(row)};
+    return {
+        {},
+        start_of(row) < entry ? &space_.carries[thread_index()] : &quad_at(column_ + row * pitch_),
+        row,
+        end_of(row)};
   }
 
   /// Stages `count` entries of each group's run, from its entry `done` on.
@@ -103,7 +104,8 @@ class BlockGather {
     std::uint32_t keys[kTurns];
     each([&](int turn, int batch) {
       const int of_group = divide_small(batch, workers_);
-      const int entry = (batch - of_group * workers_) * share_ + done + of_group * kGatherBatch + place;
+      const int entry =
+          (batch - of_group * workers_) * share_ + done + of_group * kGatherBatch + place;
       const bool exists = entry < entries_.tile.entries;
       rows[turn] = exists ? static_cast<int>(entries_.tile.first_entry) + entry : kNoRow;
       if (exists && !entries_.tile.is_hub) rows[turn] = entries_.indices[entry];

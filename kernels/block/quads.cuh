@@ -43,9 +43,6 @@ GCN_DEVICE Quad times(Quad quad, const Quad& factors) {
   return quad;
 }
 
-GCN_DEVICE Quad as_floats(const Quad& quad) { return quad; }
-GCN_DEVICE Quad as_floats(const Bf16Quad& quad) { return widen(quad); }
-
 /// Finds a column's quad in any row with one widening multiply-add, as both factors have 32 bits.
 template <class Stored>
 class QuadColumn {
@@ -63,11 +60,13 @@ class QuadColumn {
   std::uint32_t stride_bytes_;
 };
 
-/// A quad of a matrix that is not `whole_quads`, a number at a time. Columns past the width are zero.
+/// A quad of a matrix that is not `whole_quads`, a number at a time. Columns past the width are
+/// zero.
 template <class Number>
 GCN_DEVICE Quad load_numbers(const View& view, int row, int column) {
   const auto* numbers = reinterpret_cast<const Number*>(
-      stride_from(reinterpret_cast<std::byte*>(view.row<Number>(0) + column), row, view.stride * sizeof(Number)));
+      stride_from(reinterpret_cast<std::byte*>(view.row<Number>(0) + column), row,
+                  view.stride * sizeof(Number)));
   Quad quad;
   GCN_UNROLL
   for (int i = 0; i < kQuad; ++i) {
@@ -99,9 +98,11 @@ GCN_DEVICE void load_quads(const View& view, const int (&rows)[kCount], int colu
     for (int i = 0; i < kCount; ++i) quads[i] = as_floats(loaded[i]);
   };
   if (view.storage == Storage::kBf16 && (!kMayBeRagged || view.whole_quads)) {
-    load_each([from = QuadColumn<Bf16Quad>(view, column)](int row) { return load_global(from.at(row)); });
+    load_each(
+        [from = QuadColumn<Bf16Quad>(view, column)](int row) { return load_global(from.at(row)); });
   } else if (!kMayBeRagged || view.whole_quads) {
-    load_each([from = QuadColumn<Quad>(view, column)](int row) { return load_global(from.at(row)); });
+    load_each(
+        [from = QuadColumn<Quad>(view, column)](int row) { return load_global(from.at(row)); });
   } else if (view.storage == Storage::kBf16) {
     load_each([&](int row) { return load_numbers<std::uint16_t>(view, row, column); });
   } else {
@@ -162,8 +163,8 @@ struct Rectangle {
 
 /// Starts copying a rectangle into a kRows x kColumns panel of shared memory, whose rows are
 /// `pitch` quads apart. Rows past the rectangle become zero, and columns past it hold anything. A
-/// panel of bf16 needs such a matrix, with rows of whole 16 bytes. The whole block calls, then waits
-/// for the copies, then meets at a barrier.
+/// panel of bf16 needs such a matrix, with rows of whole 16 bytes. The whole block calls, then
+/// waits for the copies, then meets at a barrier.
 template <int kRows, int kColumns, Takes kTakes, class Stored>
 GCN_DEVICE void start_panel(const View& view, const Rectangle& part, Stored* panel, int pitch) {
   constexpr int kChunkColumns = kQuad * sizeof(Quad) / sizeof(Stored);

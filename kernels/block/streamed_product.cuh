@@ -116,9 +116,11 @@ class StreamedProduct {
   }
 
   GCN_DEVICE static Held to_hold(const Quad& weights) {
-    if constexpr (kMath == Math::kSplit) return weights;
-    if constexpr (kMath == Math::kTf32) return Held::of(weights);
-    if constexpr (kIsBf16) return Held::rounding(weights);
+    if constexpr (kMath == Math::kSplit) {
+      return weights;
+    } else {
+      return Held::of(weights);
+    }
   }
 
   /// Rows past the last repeat it, and columns past the last are those at the start.
@@ -142,8 +144,8 @@ class StreamedProduct {
       for (int i = 0; i < kLaneRows; ++i) {
         const auto word = [&](int index) { return exists ? loaded[i].at[index] : 0.0F; };
         if constexpr (kIsBf16) {
-          slices[step][i] = {{bits_as<std::uint32_t>(word(2 * step)),
-                              bits_as<std::uint32_t>(word(2 * step + 1))}};
+          slices[step][i] = {
+              {bits_as<std::uint32_t>(word(2 * step)), bits_as<std::uint32_t>(word(2 * step + 1))}};
         } else {
           slices[step][i] = Slice<kMath>::of({{word(0), word(1), word(2), word(3)}});
         }
@@ -176,7 +178,9 @@ class StreamedProduct {
     const bool has_column = first_column_ + own_column < stage_.weights.width;
     const int column = has_column ? first_column_ + own_column : 0;
     const int rows = stage_.rows - first_row;
-    const auto row_of = [](int turn, int i) { return 8 * turn + lane_index() / kLanes * kCount + i; };
+    const auto row_of = [](int turn, int i) {
+      return 8 * turn + lane_index() / kLanes * kCount + i;
+    };
     const auto find_places = [&](int turn, int (&places)[kCount]) {
       GCN_UNROLL
       for (int i = 0; i < kCount; ++i)
@@ -185,10 +189,12 @@ class StreamedProduct {
 
     // Each lane fetches the facts of one row.
     const int own_row = first_row + lesser(lane_index(), rows - 1);
-    const std::uint32_t key = node_key(stage_.nodes ? load_global(&stage_.nodes[own_row]) : own_row);
+    const std::uint32_t key =
+        node_key(stage_.nodes ? load_global(&stage_.nodes[own_row]) : own_row);
     const float scale = stage_.output_scale ? load_global(&stage_.output_scale[own_row]) : 1.0F;
     const int width = stage_.weights.width;
-    const QuadEpilogue<false> epilogue(stage_.after, Dropout(context_.step, stage_.after.dropout_layer), width, column);
+    const QuadEpilogue<false> epilogue(
+        stage_.after, Dropout(context_.step, stage_.after.dropout_layer), width, column);
     QuadBatch<kCount> batch;
     std::uint32_t gates[kLaneRows] = {};
     GCN_UNROLL

@@ -20,10 +20,9 @@ class WeightGradientItem {
 
   /// The whole block calls.
   GCN_DEVICE void run() {
-    const bool sums_column = stage_.column_sums && item_.first_row == 0 &&
-                             thread_index() < round_up(item_.columns, kQuad);
+    const bool sums_columns = stage_.column_sums && item_.first_row == 0;
     const bool multiplies = warp_row() < item_.rows && warp_column() < item_.columns;
-    float column_sum = 0;
+    Quad column_sums = {};
     GCN_NO_UNROLL
     for (int pair = 1 - kGradientPairs; pair * kDepth < item_.source_rows; ++pair) {
       if (pair >= 0) {
@@ -33,11 +32,10 @@ class WeightGradientItem {
       }
       start(pair + kGradientPairs - 1);
       if (pair >= 0 && multiplies) multiply(pair);
-      if (pair >= 0 && sums_column) column_sum += sum_of_column(pair);
+      if (pair >= 0 && sums_columns) add_rows(pair, column_sums);
     }
     if (multiplies) store();
-    if (sums_column)
-      stage_.column_sums.row<float>(item_.slot)[item_.first_column + thread_index()] = column_sum;
+    if (sums_columns) store_column_sums(column_sums);
   }
 
  private:
@@ -49,7 +47,9 @@ class WeightGradientItem {
   /// A group of lanes has a quad of every 32 rows of the result.
   static constexpr int kLaneRows = kShape.warp_side / 8;
   static_assert(kWarpsDown * (kShape.columns / kShape.warp_side) == kWarps);
-  static_assert(kShape.columns <= kThreads, "a thread sums each column");
+  /// For the column sums a thread takes one quad of every so many rows.
+  static constexpr int kRowQuads = kShape.columns / kQuad;
+  static constexpr int kSummers = kThreads / kRowQuads;
 
   GCN_DEVICE static int warp_row() { return warp_index() % kWarpsDown * kShape.warp_side; }
   GCN_DEVICE static int warp_column() { return warp_index() / kWarpsDown * kShape.warp_side; }
@@ -66,11 +66,11 @@ class WeightGradientItem {
   GCN_DEVICE void start(int pair) const {
     const int first = item_.first_source_row + pair * kDepth;
     if (const int rows = item_.source_rows - pair * kDepth; rows > 0) {
-      start_panel<kDepth, kShape.rows, kTakes>(stage_.left, {first, item_.first_row, rows, item_.rows},
-                                       left_panel(pair), kLeftPitch);
+      start_panel<kDepth, kShape.rows, kTakes>(
+          stage_.left, {first, item_.first_row, rows, item_.rows}, left_panel(pair), kLeftPitch);
       start_panel<kDepth, kShape.columns, kTakes>(stage_.right,
-                                          {first, item_.first_column, rows, item_.columns},
-                                          right_panel(pair), kRightPitch);
+                                                  {first, item_.first_column, rows, item_.columns},
+                                                  right_panel(pair), kRightPitch);
     }
     end_copy_group();
   }
@@ -80,16 +80,9 @@ class WeightGradientItem {
     for (int done = 0; done < kDepth; done += kDepthStep) {
       const Stored* lefts = left_panel(pair) + done * kLeftPitch + row_of(0) / kQuad;
       const Stored* rights = right_panel(pair) + done * kRightPitch + warp_column() / kQuad;
-      const auto left = [&](int k, float (&values)[kLaneRows]) {
-        GCN_UNROLL
-        for (int first = 0; first < kLaneRows; first += kQuad) {
-          const Quad quad = as_floats(lefts[k * kLeftPitch + 2 * first]);
-          GCN_UNROLL
-          for (int i = 0; i < kQuad; ++i) values[first + i] = quad.at[i];
-        }
-      };
+      const auto left = [&](int k, int index) { return lefts[k * kLeftPitch + 8 * index]; };
       const auto right = [&](int k, unsigned column) {
-        return as_floats(rights[k * kRightPitch + column / kQuad]);
+        return rights[k * kRightPitch + column / kQuad];
       };
       if constexpr (kIsBf16) {
         product_.template add_panels<Math::kBf16>(left, right);
@@ -99,16 +92,26 @@ class WeightGradientItem {
     }
   }
 
-  GCN_DEVICE float sum_of_column(int pair) const {
-    using Element = std::conditional_t<kIsBf16, std::uint16_t, float>;
-    const Element* column = reinterpret_cast<const Element*>(right_panel(pair)) + thread_index();
-    float sum = 0;
+  GCN_DEVICE void add_rows(int pair, Quad& sums) const {
+    const Stored* quads =
+        right_panel(pair) + thread_index() / kRowQuads * kRightPitch + thread_index() % kRowQuads;
     GCN_UNROLL
-    for (int row = 0; row < kDepth; ++row) {
-      const Element value = column[row * kRightPitch * kQuad];
-      sum += kIsBf16 ? from_bf16(value) : value;
-    }
-    return sum;
+    for (int row = 0; row < kDepth; row += kSummers)
+      add_scaled(sums, as_floats(quads[row * kRightPitch]));
+  }
+
+  GCN_DEVICE void store_column_sums(Quad sums) const {
+    Quad* all = reinterpret_cast<Quad*>(context_.shared);
+    sync_block();
+    all[thread_index()] = sums;
+    sync_block();
+    const int column = thread_index() * kQuad;
+    if (column >= item_.columns) return;
+    GCN_UNROLL
+    for (int other = 1; other < kSummers; ++other)
+      add_scaled(sums, all[other * kRowQuads + thread_index()]);
+    store_global(QuadColumn<Quad>(stage_.column_sums, item_.first_column + column).at(item_.slot),
+                 sums);
   }
 
   GCN_DEVICE void store() const {

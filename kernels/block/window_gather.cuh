@@ -21,9 +21,10 @@ class WindowGather {
       : stage_(stage),
         windows_(stage.gather.windows),
         context_(context),
-        column_((windows_.slice_by_slice ? block_index() / windows_.items : block_index() % slices()) *
-                    stage.block_columns +
-                lane() * kLaneQuads * kQuad),
+        column_(
+            (windows_.slice_by_slice ? block_index() / windows_.items : block_index() % slices()) *
+                stage.block_columns +
+            lane() * kLaneQuads * kQuad),
         source_(stage.source, column_) {}
 
   /// The whole block calls.
@@ -67,7 +68,8 @@ class WindowGather {
   GCN_DEVICE int slices() const { return divide_up(stage_.source.width, stage_.block_columns); }
   GCN_DEVICE bool has_quad(int quad) const { return column_ + quad * kQuad < stage_.source.width; }
   GCN_DEVICE Quad* warp_sums(int warp) const {
-    return reinterpret_cast<Quad*>(context_.shared + kStepBufferBytes) + 2 * (warp * kLanes + lane());
+    return reinterpret_cast<Quad*>(context_.shared + kStepBufferBytes) +
+           2 * (warp * kLanes + lane());
   }
   GCN_DEVICE Quad* window() const {
     return reinterpret_cast<Quad*>(context_.shared + kWindowOffset) + lane();
@@ -75,8 +77,9 @@ class WindowGather {
 
   GCN_DEVICE Quad load_chunk(int row) const {
     if constexpr (kForm == SourceForm::kRagged) {
-      return stage_.source.storage == Storage::kBf16 ? load_numbers<std::uint16_t>(stage_.source, row, column_)
-                                                     : load_numbers<float>(stage_.source, row, column_);
+      return stage_.source.storage == Storage::kBf16
+                 ? load_numbers<std::uint16_t>(stage_.source, row, column_)
+                 : load_numbers<float>(stage_.source, row, column_);
     }
     return load_global(reinterpret_cast<const Quad*>(source_.at(row)));
   }
@@ -156,8 +159,10 @@ class WindowGather {
       Chunks chunks;
       GCN_UNROLL
       for (int i = 0; i < kUnitEntries; ++i) {
-        const std::uint32_t offset = (places.words[i / 2] >> i % 2 * 16 & 0xffffU) * kWindowSliceBytes;
-        chunks[i] = *reinterpret_cast<const Quad*>(context_.shared + kWindowOffset + (offset | lane_offset));
+        const std::uint32_t offset =
+            (places.words[i / 2] >> i % 2 * 16 & 0xffffU) * kWindowSliceBytes;
+        chunks[i] = *reinterpret_cast<const Quad*>(context_.shared + kWindowOffset +
+                                                   (offset | lane_offset));
       }
       Factors factors;
       read_factors(steps, factors);
@@ -235,7 +240,8 @@ class WindowGather {
       if (continues) earlier[quad] = load_global(partial_sum(quad));
       if (!finishes || !stage_.before.read_gates) continue;
       const int place[] = {stage_.rows_by_node ? node : row};
-      results[quad].gates = read_gates(stage_.before, stage_.source.width, column_ + quad * kQuad, place);
+      results[quad].gates =
+          read_gates(stage_.before, stage_.source.width, column_ + quad * kQuad, place);
     }
 
     Sums sums = {};

@@ -16,7 +16,8 @@
 #define GCN_DEVICE_CALL inline __device__ __noinline__
 #define GCN_KERNEL_OF(threads, blocks_per_processor) \
   __global__ __launch_bounds__(threads, blocks_per_processor)
-#define GCN_KERNEL(blocks_per_processor) GCN_KERNEL_OF(::gcn::kernels::kThreads, blocks_per_processor)
+#define GCN_KERNEL(blocks_per_processor) \
+  GCN_KERNEL_OF(::gcn::kernels::kThreads, blocks_per_processor)
 /// Lets a kernel refer to its argument without copying it to local memory.
 #define GCN_GRID_CONSTANT __grid_constant__
 #define GCN_UNROLL _Pragma("unroll")
@@ -38,7 +39,8 @@ GCN_DEVICE std::byte* shared_memory() {
 
 /// value / divisor in a few instructions, for a value from 0 to 2^20 and a divisor from 1 to 2^20.
 GCN_DEVICE int divide_small(int value, int divisor) {
-  return static_cast<int>(__fdividef(static_cast<float>(value) + 0.5F, static_cast<float>(divisor)));
+  return static_cast<int>(
+      __fdividef(static_cast<float>(value) + 0.5F, static_cast<float>(divisor)));
 }
 
 /// first + index * stride, in global memory, as one widening multiply-add. Written in C++, it often
@@ -149,6 +151,11 @@ GCN_DEVICE std::uint32_t pack_bf16(float first, float second) {
 #endif
 }
 
+/// The lower (0) or upper (1) halves of two words, the first's as the lower half.
+GCN_DEVICE std::uint32_t join_halves(std::uint32_t first, std::uint32_t second, int half) {
+  return __byte_perm(first, second, half == 0 ? 0x5410 : 0x7632);
+}
+
 /// Whether the next three functions exist.
 GCN_DEVICE bool has_tf32() {
 #if __CUDA_ARCH__ >= 800
@@ -238,7 +245,8 @@ bool launch(const LaunchConfig& config, void (*kernel)(Arguments), Arguments arg
   auto* const stream = static_cast<cudaStream_t>(config.stream);
   const cudaError_t status =
       config.cooperative
-          ? cudaLaunchCooperativeKernel(function, grid, config.threads, list, config.shared_bytes, stream)
+          ? cudaLaunchCooperativeKernel(function, grid, config.threads, list, config.shared_bytes,
+                                        stream)
           : cudaLaunchKernel(function, grid, config.threads, list, config.shared_bytes, stream);
   if (status == cudaErrorCooperativeLaunchTooLarge ||
       (config.cooperative && status == cudaErrorNotSupported)) {

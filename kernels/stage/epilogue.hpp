@@ -19,8 +19,9 @@ GCN_SHARED_CODE bool is_common(const Epilogue& epilogue) {
 /// So are its epilogues, its loss is that of classes, and its matrices are whole quads. A GPU has
 /// smaller kernels for such a stage.
 GCN_SHARED_CODE bool is_common(const FusedStage& stage) {
-  return is_common(stage.before) && is_common(stage.after) && stage.loss.kind == TargetKind::kClass &&
-         stage.source.whole_quads && stage.weights.whole_quads && stage.output.whole_quads;
+  return is_common(stage.before) && is_common(stage.after) &&
+         stage.loss.kind == TargetKind::kClass && stage.source.whole_quads &&
+         stage.weights.whole_quads && stage.output.whole_quads;
 }
 
 struct Activated {

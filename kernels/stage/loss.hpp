@@ -81,10 +81,11 @@ GCN_SHARED_CODE void score_row(const FusedStage& stage, int row, const float* lo
                                const Team& team) {
   const Loss& loss = stage.loss;
   const float scale = loss.loss_share * (stage.output_scale ? stage.output_scale[row] : 1.0F);
-  const RowScore score =
-      !kMayHaveValues || loss.kind == TargetKind::kClass   ? score_class(stage, row, logits, scale, team)
-      : loss.kind == TargetKind::kValue ? score_values(stage, row, logits, scale, team)
-                                        : score_labels(stage, row, logits, scale, team);
+  const RowScore score = !kMayHaveValues || loss.kind == TargetKind::kClass
+                             ? score_class(stage, row, logits, scale, team)
+                         : loss.kind == TargetKind::kValue
+                             ? score_values(stage, row, logits, scale, team)
+                             : score_labels(stage, row, logits, scale, team);
   if (!team.leads()) return;
   loss.losses[row] = score.loss * loss.loss_share;
   loss.hits[row] = score.hits;

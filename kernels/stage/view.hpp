@@ -80,6 +80,9 @@ GCN_SHARED_CODE Quad widen(Bf16Quad packed) {
            from_bf16(packed.pairs[1] >> 16)}};
 }
 
+GCN_SHARED_CODE Quad as_floats(const Quad& quad) { return quad; }
+GCN_SHARED_CODE Quad as_floats(const Bf16Quad& quad) { return widen(quad); }
+
 GCN_SHARED_CODE Quad& quad_at(float* address) { return *reinterpret_cast<Quad*>(address); }
 
 /// Reads a quad of a matrix that is not `whole_quads`; columns past the width are zero.

@@ -33,29 +33,26 @@ class WarpProduct {
       add_step(sums_[row / 2][fragment], left[row], left[row + 1], right);
   }
 
-  /// Adds one step from shared memory. `left(k, values)` fills in this lane's rows at depth k, and
-  /// `right(k, column)` returns a quad. The whole warp calls.
+  /// Adds one step from shared memory. `left(k, index)` returns a quad of this lane's rows at depth
+  /// k, and `right(k, column)` a quad of columns, both as they are stored. The whole warp calls.
   template <Math kMath, class Left, class Right>
   GCN_DEVICE void add_panels(const Left& left, const Right& right) {
     if (!has_tf32()) return add_without_tensor_cores(left, right);
-    float lefts[kQuad][kRows];
-    GCN_UNROLL
-    for (int i = 0; i < kQuad; ++i) left(4 * i + group_member(), lefts[i]);
+    const auto load = [](const auto& operand, int which, auto& quads) {
+      GCN_UNROLL
+      for (int i = 0; i < kQuad; ++i) quads[i] = operand(4 * i + group_member(), which);
+    };
+    decltype(left(0, 0)) quads[kQuad];
     Slice<kMath> slices[kRows];
     GCN_UNROLL
-    for (int row = 0; row < kRows; ++row)
-      slices[row] = slice_across<kMath>([&](int i) { return lefts[i][row]; });
-
+    for (int row = 0; row < kRows; ++row) {
+      if (row % kQuad == 0) load(left, row / kQuad, quads);
+      slices[row] = slice_across<kMath>(quads, row % kQuad);
+    }
     GCN_UNROLL
-    for (int first = 0; first < kFragments; first += kQuad) {
-      Quad quads[kQuad];
-      GCN_UNROLL
-      for (int i = 0; i < kQuad; ++i)
-        quads[i] = right(4 * i + group_member(), supplied_column(first, lane_group()));
-      GCN_UNROLL
-      for (int j = 0; j < kQuad; ++j) {
-        add(slices, first + j, slice_across<kMath>([&](int i) { return quads[i].at[j]; }));
-      }
+    for (int fragment = 0; fragment < kFragments; ++fragment) {
+      if (fragment % kQuad == 0) load(right, supplied_column(fragment, lane_group()), quads);
+      add(slices, fragment, slice_across<kMath>(quads, fragment % kQuad));
     }
   }
 
@@ -86,12 +83,17 @@ class WarpProduct {
 
   /// A slice with a value from each of four loads. ptxas rounds to tf32 in place, and would then
   /// copy the value for every use; adding zero moves it to the operand's register once.
-  template <Math kMath, class ValueOf>
-  GCN_DEVICE static Slice<kMath> slice_across(const ValueOf& value_of) {
+  template <Math kMath>
+  GCN_DEVICE static Slice<kMath> slice_across(const Quad (&quads)[kQuad], int column) {
     Quad quad;
     GCN_UNROLL
-    for (int i = 0; i < kQuad; ++i) quad.at[i] = kMath == Math::kTf32 ? value_of(i) + 0.0F : value_of(i);
+    for (int i = 0; i < kQuad; ++i)
+      quad.at[i] = kMath == Math::kTf32 ? quads[i].at[column] + 0.0F : quads[i].at[column];
     return Slice<kMath>::of(quad);
+  }
+  template <Math kMath>
+  GCN_DEVICE static Slice<kMath> slice_across(const Bf16Quad (&quads)[kQuad], int column) {
+    return Slice<kMath>::across(quads, column);
   }
 
   GCN_DEVICE static int column_of(int quad) {
@@ -102,16 +104,17 @@ class WarpProduct {
   GCN_DEVICE void add_without_tensor_cores(const Left& left, const Right& right) {
     GCN_NO_UNROLL
     for (int k = 0; k < kDepthStep; ++k) {
-      float values[kRows];
-      left(k, values);
+      Quad lefts[divide_up(kRows, kQuad)];
+      GCN_UNROLL
+      for (int index = 0; index * kQuad < kRows; ++index) lefts[index] = as_floats(left(k, index));
       GCN_UNROLL
       for (int index = 0; index < kLaneQuads; ++index) {
-        const Quad quad = right(k, column_of(index));
+        const Quad quad = as_floats(right(k, column_of(index)));
         GCN_UNROLL
         for (int i = 0; i < kRows * kQuad; ++i) {
           const int row = i / kQuad;
           sums_[row / 2][index / 2 * 4 + i % kQuad][row % 2 * 2 + index % 2] +=
-              values[row] * quad.at[i % kQuad];
+              lefts[row / kQuad].at[row % kQuad] * quad.at[i % kQuad];
         }
       }
     }

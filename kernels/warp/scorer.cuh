@@ -47,7 +47,8 @@ struct LaneScorer {
     GCN_NO_UNROLL
     for (int i = thread_index() % kLanes; i < count; i += kLanes) result = combine(result, term(i));
     GCN_UNROLL
-    for (int mask = 1; mask < kLanes; mask *= 2) result = combine(result, shuffle_xor(result, mask));
+    for (int mask = 1; mask < kLanes; mask *= 2)
+      result = combine(result, shuffle_xor(result, mask));
     return result;
   }
 };

@@ -27,12 +27,15 @@ template <>
 struct alignas(8) Slice<Math::kBf16> {
   std::uint32_t pairs[2];
 
-  /// For values that were stored as bf16, and so need no rounding.
-  GCN_DEVICE static Slice of(const Quad& quad) {
-    const auto bits = [&](int i) { return bits_as<std::uint32_t>(quad.at[i]); };
-    return {{bits(0) >> 16 | bits(1), bits(2) >> 16 | bits(3)}};
+  /// One column of four stored quads.
+  GCN_DEVICE static Slice across(const Bf16Quad (&quads)[kQuad], int column) {
+    const auto pair = [&](int first) {
+      return join_halves(quads[first].pairs[column / 2], quads[first + 1].pairs[column / 2],
+                         column % 2);
+    };
+    return {{pair(0), pair(2)}};
   }
-  GCN_DEVICE static Slice rounding(const Quad& quad) {
+  GCN_DEVICE static Slice of(const Quad& quad) {
     return {{pack_bf16(quad.at[0], quad.at[1]), pack_bf16(quad.at[2], quad.at[3])}};
   }
 };
@@ -49,7 +52,7 @@ struct Slice<Math::kSplit> {
     Quad rest;
     GCN_UNROLL
     for (int i = 0; i < kQuad; ++i) rest.at[i] = quad.at[i] - high.values[i];
-    return {high, Slice<Math::kBf16>::rounding(rest), Slice<Math::kBf16>::rounding(quad)};
+    return {high, Slice<Math::kBf16>::of(rest), Slice<Math::kBf16>::of(quad)};
   }
 };
 
@@ -60,7 +63,8 @@ GCN_DEVICE void add_step(float (&sums)[4], const Slice<Math::kTf32>& upper,
                          const Slice<Math::kTf32>& lower, const Slice<Math::kTf32>& right) {
   GCN_UNROLL
   for (int i = 0; i < kQuad; i += 2) {
-    multiply_tf32(sums, {upper.values[i], lower.values[i], upper.values[i + 1], lower.values[i + 1]},
+    multiply_tf32(sums,
+                  {upper.values[i], lower.values[i], upper.values[i + 1], lower.values[i + 1]},
                   {right.values[i], right.values[i + 1]});
   }
 }

@@ -12,7 +12,9 @@ class StepReader {
  public:
   /// `buffers` are the whole block's.
   GCN_DEVICE StepReader(const StepPart* steps, int count, StepPart* buffers)
-      : steps_(steps + lane_index()), buffers_(buffers + warp_index() * 2 * kWarpLanes), count_(count) {
+      : steps_(steps + lane_index()),
+        buffers_(buffers + warp_index() * 2 * kWarpLanes),
+        count_(count) {
     fetch(0);
   }
 

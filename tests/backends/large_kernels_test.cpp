@@ -20,7 +20,8 @@ class LargeKernelsOn : public OnDevice {
                           std::string_view stage) {
     constexpr std::array kTolerances = {1e-5, 2e-3, 3e-2};
     EXPECT_THAT(Trainer::estimate(data, options, device).stages,
-                ::testing::Contains(::testing::Field(&StageProfile::description, ::testing::HasSubstr(stage))));
+                ::testing::Contains(
+                    ::testing::Field(&StageProfile::description, ::testing::HasSubstr(stage))));
     expect_first_step(device, data, options,
                       kTolerances.at(static_cast<std::size_t>(device.options().precision)));
   }
@@ -41,7 +42,10 @@ Dataset dense_problem(const GraphShape& graph, int features, int classes = 3) {
 /// Enough communities to keep the device busy, and a row that a whole block shares.
 GraphShape communities() {
   const int nodes = is_emulated() ? 160 : 4000;
-  return {.nodes = nodes, .edges = 8 * nodes, .hub = std::min(nodes - 2, 400), .communities = nodes / 40};
+  return {.nodes = nodes,
+          .edges = 8 * nodes,
+          .hub = std::min(nodes - 2, 400),
+          .communities = nodes / 40};
 }
 
 /// With no cache to count on, the planner looks for communities in any graph.
@@ -71,21 +75,21 @@ TEST_P(LargeKernelsOn, StreamPastWeightsThatTakeTurnsOnChip) {
 
 TEST_P(LargeKernelsOn, GatherThroughOneWindowOrSeveral) {
   GraphShape graph = communities();
-  expect_step(tuned(with_windows_of(100)), dense_problem(graph, 4, 26),
-              smooth({80, 80}), "gather 26 in windows");
+  expect_step(tuned(with_windows_of(100)), dense_problem(graph, 4, 26), smooth({80, 80}),
+              "gather 26 in windows");
   graph.weighted = true;
   Tuning item_by_item = with_windows_of(15);
   item_by_item.window_cache = 0;
-  expect_step(tuned(item_by_item),
-              dense_problem(graph, 4), smooth({80, 80}, Activation::kTanh), "gather 80 in windows");
+  expect_step(tuned(item_by_item), dense_problem(graph, 4), smooth({80, 80}, Activation::kTanh),
+              "gather 80 in windows");
 }
 
 TEST_P(LargeKernelsOn, GatherBf16ThroughWindows) {
   for (const bool weighted : {false, true}) {
     GraphShape graph = communities();
     graph.weighted = weighted;
-    expect_step(tuned(with_windows_of(24), Precision::kBf16),
-                dense_problem(graph, 4), smooth({100, 100}), "gather 100 in windows");
+    expect_step(tuned(with_windows_of(24), Precision::kBf16), dense_problem(graph, 4),
+                smooth({100, 100}), "gather 100 in windows");
   }
 }
 
@@ -100,7 +104,8 @@ TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
     const DeviceMatrix y(device, random_matrix(graph.nodes, width, 2));
     for (const bool backward : {false, true}) {
       backward ? spmm.backward({x.data()}, {y.data()}) : spmm.forward({x.data()}, {y.data()});
-      const oracle::Table expected = oracle::aggregate(adjacency, oracle::Table(x.to_host()), backward);
+      const oracle::Table expected =
+          oracle::aggregate(adjacency, oracle::Table(x.to_host()), backward);
       EXPECT_LT(oracle::relative_error(y.to_host().values, expected.values), 1e-5);
     }
   }

@@ -21,7 +21,8 @@ class TuningTest : public CommandTest {
 
 TEST_F(TuningTest, AProfileCountsEachStagesWork) {
   const Json profile = run_json(
-      "gcn_bench arxiv-like --graph-scale 0.001 --hidden 32 --input-dropout 0 --threads 1 --profile");
+      "gcn_bench arxiv-like --graph-scale 0.001 --hidden 32 --input-dropout 0 --threads 1 "
+      "--profile");
   const double rows = profile["stages/0/rows"];
   EXPECT_EQ(profile.text("stages/0/stage"), "multiply 128 x 32, epilogue");
   EXPECT_EQ(profile["stages/0/operations"], 2 * rows * 128 * 32);

@@ -64,8 +64,8 @@ GCN_DEVICE void multiply_pairs(const float* in, float* out) {
 GCN_DEVICE void pack(const float* in, float* out) {
   const int first = 2 * thread_index();
   const std::uint32_t pair = pack_bf16(in[first], in[first + 1]);
-  out[first] = from_bf16(pair & 0xffffU);
-  out[first + 1] = from_bf16(pair >> 16);
+  out[first] = from_bf16(join_halves(0, pair, 0) >> 16);
+  out[first + 1] = from_bf16(join_halves(pair, 0, 1));
 }
 
 GCN_DEVICE void pick_lane(const float* in, float* out) {

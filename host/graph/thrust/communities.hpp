@@ -127,7 +127,8 @@ inline NodeOrder order_by_community(Memory& memory, const Csr& adjacency) {
   const std::vector<std::uint64_t> sorted = order.keys.to_host();
   std::transform(sorted.begin(), sorted.end(), identity.begin(),
                  [](std::uint64_t key) { return static_cast<std::int32_t>(key & 0x7fffffffU); });
-  return {std::move(identity), communities.to_host(), measure_local_share(memory, adjacency, communities)};
+  return {std::move(identity), communities.to_host(),
+          measure_local_share(memory, adjacency, communities)};
 }
 
 }  // namespace gcn::GCN_SYSTEM

@@ -33,7 +33,8 @@ class SegmentWriter {
         first_(steps + (pass.first_step + segment.step) * kBundleRows),
         warp_steps_(pass.warp_steps),
         has_values_(has_values),
-        near_per_round_(greater(1, divide_up<int>(segment.near_units, greater<int>(1, segment.far_units)))) {}
+        near_per_round_(
+            greater(1, divide_up<int>(segment.near_units, greater<int>(1, segment.far_units)))) {}
 
   GCN_SHARED_CODE void write_headers() const {
     for (int sharer = 0; sharer < segment_.sharers; sharer += kBundleRows) {
@@ -94,7 +95,8 @@ inline Array<StepPart> write_steps(Memory& memory, const Csr& matrix, const Segm
   const ColumnPlace* places = place_array.data();
   const WindowPass* passes = pass_array.data();
   StepPart* steps = result.data();
-  for_each_index(memory, result.size(), [=] GCN_HOST_DEVICE(std::int64_t part) { steps[part] = {}; });
+  for_each_index(memory, result.size(),
+                 [=] GCN_HOST_DEVICE(std::int64_t part) { steps[part] = {}; });
   const Entries from(matrix);
   for_each_index(memory, segment_array.size(), [=] GCN_HOST_DEVICE(std::int64_t index) {
     const Segment segment = list[index];
@@ -107,7 +109,8 @@ inline Array<StepPart> write_steps(Memory& memory, const Csr& matrix, const Segm
       const float value = from.values == nullptr ? 1 : from.values[entry];
       const auto [window, place] = places[column];
       if (window == segment.window) writer.write_near(near++, place, value);
-      if (window >= segment.first_window && window < segment.first_window + segment.windows) continue;
+      if (window >= segment.first_window && window < segment.first_window + segment.windows)
+        continue;
       if (far >= 0 && far < segment.far_entries) writer.write_far(far, column, value);
       ++far;
     }

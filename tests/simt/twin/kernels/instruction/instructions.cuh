@@ -106,6 +106,10 @@ inline std::uint32_t pack_bf16(float first, float second) { return to_bf16_pair(
 
 inline float at_least_zero(float value) { return value < 0 ? 0.0F : value; }
 
+inline std::uint32_t join_halves(std::uint32_t first, std::uint32_t second, int half) {
+  return (first >> 16 * half & 0xffffU) | second >> 16 * half << 16;
+}
+
 inline bool has_tf32() { return simt::current_gpu().has_tf32; }
 
 inline float round_to_tf32(float value) {
