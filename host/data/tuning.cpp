@@ -28,16 +28,16 @@ std::span<const TuningChoice> tuning_choices() {
        1, 1024, {8, 16, 64}},
       {"fused_columns", &Tuning::fused_columns,
        "The widest rows that are gathered and multiplied in one stage",
-       kNarrow, kMedium, {kNarrow, kMedium}},
+       kNarrow, kMedium, {kNarrow, kMedium}, kNarrow},
       {"gather_columns", &Tuning::gather_columns,
        "The columns of a tile that is not multiplied",
-       kNarrow, kMedium, {kNarrow, kMedium}},
+       kNarrow, kMedium, {kNarrow, kMedium}, kNarrow},
       {"cache_percent", &Tuning::cache_percent,
        "How much of the L2 cache holds gathered rows; large GPUs keep a line in both of its halves",
        0, 100, {10, 50, 100}},
       {"slice_bytes", &Tuning::slice_bytes,
        "The bytes of a row that tiles gather at a time, where that keeps the source in cache; 0 for never",
-       0, 256, {0, 128, 256}},
+       0, 256, {0, 128, 256}, 64},
       {"streamed_rows", &Tuning::streamed_rows,
        "The fewest rows that stream past weights held on chip",
        1, kNever, {2048, 8192, kNever}},
@@ -72,6 +72,9 @@ void validate(const Tuning& tuning) {
     if (value < choice.least || value > choice.most)
       reject("the tuning's {} is {}; it must be {} to {}", choice.name, value, choice.least,
              choice.most);
+    if (value % choice.multiple != 0)
+      reject("the tuning's {} is {}; it must be a multiple of {}", choice.name, value,
+             choice.multiple);
   }
 }
 

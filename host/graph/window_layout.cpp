@@ -13,6 +13,8 @@ constexpr double kLeastNearShare = 0.25;
 constexpr std::int64_t kLeastUses = 3;
 // A block waits for a far unit about as long as it takes over so many near ones.
 constexpr int kFarUnitCost = 4;
+// Laying a row out reads it once per window, so this keeps the time in proportion to the entries.
+constexpr int kMostWindows = 16;
 constexpr int kBlockGroups = kWindowWarps * kBundleRows;
 // These keep a bundle's counts of units within 16 bits.
 constexpr std::int64_t kMostGroupEntries = 1 << 16;
@@ -133,7 +135,7 @@ class Planner {
       add_window(members);
       ++group.windows;
       columns = columns.subspan(members.size());
-    } while (!columns.empty());
+    } while (!columns.empty() && group.windows < kMostWindows);
 
     for (std::int32_t row = 0; row < rows; ++row) {
       for (std::int32_t window = 0; window < group.windows; ++window) {

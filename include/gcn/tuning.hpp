@@ -37,6 +37,7 @@ struct TuningChoice {
   int least;
   int most;
   std::vector<int> alternatives;  ///< The values that are worth timing.
+  int multiple = 1;               ///< A value must be a multiple of this.
 };
 
 std::span<const TuningChoice> tuning_choices();

@@ -3,8 +3,9 @@
 // The tile lies in shared memory, as FusedLayout says, from the gather to the store. Weights stream
 // past it in panels, two at a time, and the product stays in registers until it replaces the tile.
 // Rows that need no work first pass through the tile kColumns at a time, so they may have any
-// width. Preconditions: any other source that is multiplied fits the tile; `block_columns <=
-// kColumns`; Adam follows no product.
+// width.
+// Preconditions: any other source that is multiplied fits the tile; `block_columns <= kColumns`;
+// Adam follows no product.
 #pragma once
 
 #include "kernels/block/context.hpp"

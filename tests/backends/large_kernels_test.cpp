@@ -6,6 +6,13 @@
 namespace gcn::test {
 namespace {
 
+using ::testing::HasSubstr;
+
+template <class Matcher>
+auto described_as(const Matcher& matcher) {
+  return ::testing::Field(&StageProfile::description, matcher);
+}
+
 class LargeKernelsOn : public OnDevice {
  protected:
   static Device tuned(const Tuning& tuning, Precision precision = Precision::kFp32) {
@@ -20,8 +27,7 @@ class LargeKernelsOn : public OnDevice {
                           std::string_view stage) {
     constexpr std::array kTolerances = {1e-5, 2e-3, 3e-2};
     EXPECT_THAT(Trainer::estimate(data, options, device).stages,
-                ::testing::Contains(
-                    ::testing::Field(&StageProfile::description, ::testing::HasSubstr(stage))));
+                ::testing::Contains(described_as(HasSubstr(stage))));
     expect_first_step(device, data, options,
                       kTolerances.at(static_cast<std::size_t>(device.options().precision)));
   }
@@ -109,6 +115,22 @@ TEST_P(LargeKernelsOn, GatherACallersRowsThroughWindows) {
       EXPECT_LT(oracle::relative_error(y.to_host().values, expected.values), 1e-5);
     }
   }
+}
+
+TEST_P(LargeKernelsOn, GiveTheSameBitsEveryTime) {
+  Tuning tuning = with_windows_of(15);
+  tuning.streamed_rows = 1;
+  const Dataset data = dense_problem(communities(), 4);
+  Options options = with_hidden({20, 20}, 0);
+  options.run.epochs = 8;
+  Trainer trainer(data, options, tuned(tuning));
+  EXPECT_TRUE(first_checkpoint(trainer) == first_checkpoint(trainer));
+}
+
+TEST_P(LargeKernelsOn, LeaveAGraphWithoutCommunitiesToTiles) {
+  const Dataset data = dense_problem({.nodes = 4000, .edges = 40'000}, 4);
+  const Summary plan = Trainer::estimate(data, smooth({80, 80}), tuned(with_windows_of(100)));
+  EXPECT_THAT(plan.stages, ::testing::Each(described_as(::testing::Not(HasSubstr("windows")))));
 }
 
 /// The emulated sm_75 has no tf32, and runs the same code for windows.

@@ -31,7 +31,7 @@ TEST_F(TuningTest, AProfileCountsEachStagesWork) {
 }
 
 TEST_F(TuningTest, AFileChangesThePlan) {
-  const std::string job = "--graph-scale 0.02 --epochs 1 --hidden 4 --tuning t.json";
+  const std::string job = "--graph-scale 0.04 --epochs 1 --hidden 4 --tuning t.json";
   write("t.json", "{}");
   EXPECT_EQ(Json(on_emulated_gpu(job).out).text("schedule"), "resident");
   write("t.json", R"({"resident_work": 0})");
@@ -47,6 +47,8 @@ TEST_F(TuningTest, ABadFileIsRefusedWithTheChoicesName) {
     write("t.json", content);
     expect_failure("gcn_bench --tuning t.json", 2, message);
   }
+  write("t.json", R"({"fused_columns": 65})");
+  expect_failure("gcn_bench --tuning t.json", 1, "it must be a multiple of 64");
   expect_failure("gcn_bench --tuning none.json", 2, "cannot read none.json");
   expect_failure("gcn_bench --tune new.json --device cpu", 1, "--tune needs a GPU");
   expect_failure("gcn_bench --tune new.json --profile", 2, "give only one of");
@@ -54,7 +56,7 @@ TEST_F(TuningTest, ABadFileIsRefusedWithTheChoicesName) {
 
 #ifndef __SANITIZE_ADDRESS__
 TEST_F(TuningTest, TuningTriesEveryChoiceAndSavesAFileThatLoads) {
-  const std::string job = "--graph-scale 0.02 --hidden none ";
+  const std::string job = "--graph-scale 0.04 --hidden none ";
   const Finished tuned = on_emulated_gpu(job + "--tune t.json");
   ASSERT_EQ(tuned.status, 0) << tuned.err;
   for (const TuningChoice& choice : tuning_choices())
