@@ -12,7 +12,7 @@
 namespace gcn {
 
 template <NodeValue Value>
-inline constexpr Storage kStorageOf = std::same_as<Value, Bf16> ? Storage::kBf16 : Storage::kFp32;
+static constexpr Storage kStorageOf = std::same_as<Value, Bf16> ? Storage::kBf16 : Storage::kFp32;
 
 class OperationPlan {
  public:
