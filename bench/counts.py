@@ -23,6 +23,7 @@ from pathlib import Path
 from . import estimate
 from .process import RunError
 from .results import markdown
+from .workloads import LARGE_GRAPHS
 
 INSTRUCTION_BYTES = 16
 LEAST_UNITS = 8
@@ -154,7 +155,7 @@ def main() -> None:
     )
     parser.add_argument("build", type=Path, help="CMake's build folder")
     parser.add_argument("--architecture", default="sm_90", help="default: %(default)s")
-    parser.add_argument("--estimate", nargs="+", default=[], choices=estimate.CUSPARSE_BYTES)
+    parser.add_argument("--estimate", nargs="+", default=[], choices=LARGE_GRAPHS)
     arguments = parser.parse_args()
     try:
         kernels = limited_kernels(

@@ -13,9 +13,9 @@ from typing import Any
 
 from .process import run_for_json
 from .results import markdown
+from .workloads import LARGE_MODEL
 
 EMULATED_H100 = "cuda:7"
-MODEL = ["--preset=keras", "--hidden=256,256", "--input-dropout=0", "--scale=none"]
 
 # Assumed rates, per second.
 SCHEDULER_CYCLES = 132 * 4 * 1.85e9
@@ -117,7 +117,7 @@ class Job:
 
 def planned(build: Path, graph: str, precision: str) -> dict[str, Any]:
     library = f"LD_LIBRARY_PATH={build / 'lib' / 'emulated'}"
-    options = [f"--device={EMULATED_H100}", f"--precision={precision}", "--json", *MODEL]
+    options = [f"--device={EMULATED_H100}", f"--precision={precision}", "--json", *LARGE_MODEL]
     return run_for_json(["env", library, build / "bin" / "gcn", "inspect", graph, *options])
 
 

@@ -9,5 +9,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$scripts/../stage" "$work"
 cd "$work"
-stage/gpu_check.sh logs cora tests large small tasks operations memcheck --rehearse --results results
+stage/gpu_check.sh logs cora tests large small tasks operations tuning memcheck \
+  --rehearse --results results
 tar -tzf results/logs.tar.gz logs/cora.json >/dev/null

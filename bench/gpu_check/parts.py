@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..workloads import LARGE_GRAPHS, LARGE_MODEL
 from . import summaries
 from .check import Check, file_stem
 
 PLANETOID = ["planetoid_cora", "planetoid_citeseer", "planetoid_pubmed"]
-LARGE_GRAPHS = ["arxiv-like", "reddit-like", "products-like"]
 
 GPU_TESTS = "Instructions*:*Gpu*:*/gpu_*"
 RACE_TESTS = "Instructions*:FusedLayerOn*/gpu_*:GradientsOn*/gpu_*:ModelsOn.Match*/gpu_*"
@@ -143,14 +143,27 @@ def peers(setting: Setting) -> Iterator[Check]:
 
 
 def large(setting: Setting) -> Iterator[Check]:
-    model = ["--preset=keras", "--hidden=256,256", "--input-dropout=0", "--scale=none"]
     for name in LARGE_GRAPHS:
-        job = [*setting.generated(name), *model, "--epochs=30", "--patience=0"]
+        job = [*setting.generated(name), *LARGE_MODEL, "--epochs=30", "--patience=0"]
         yield benchmark(setting, f"{name} fp32", *job, "--baseline", limit_s=300)
         yield benchmark(
             setting, f"{name} tf32", *job, "--precision=tf32", "--baseline", limit_s=300
         )
         yield benchmark(setting, f"{name} bf16", *job, "--precision=bf16", limit_s=300)
+
+
+def tuning(setting: Setting) -> Iterator[Check]:
+    setting = replace(setting, earlier_logs=None)
+    jobs: dict[str, Sequence[object]] = {
+        "cora": [setting.data(f"npz/{PLANETOID[0]}.npz"), "--preset=keras"]
+    }
+    jobs |= {name: [*setting.generated(name), *LARGE_MODEL] for name in LARGE_GRAPHS}
+    for name, job in jobs.items():
+        yield benchmark(setting, f"profile, {name}", *job, "--profile", limit_s=120)
+    for name, job in jobs.items():
+        tune = f"--tune={setting.logs / file_stem(name)}-tuning.json"
+        check = benchmark(setting, f"tune, {name}", *job, tune, "--overwrite", limit_s=300)
+        yield replace(check, summarise=summaries.tuning, obstacle=setting.needs_gpu)
 
 
 def small(setting: Setting) -> Iterator[Check]:
@@ -234,6 +247,7 @@ PARTS: dict[str, Callable[[Setting], Iterator[Check]]] = {
     "tasks": tasks,
     "operations": operations,
     "peers-large": peers_large,
+    "tuning": tuning,
     "recipes": recipes,
     "python": python,
     "memcheck": memcheck,

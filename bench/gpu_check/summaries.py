@@ -16,6 +16,13 @@ def benchmark(output: str) -> str:
     return ", ".join(words + [f"{key} {float(value):.4g}" for key, value in figures])
 
 
+def tuning(output: str) -> str:
+    steps = re.search(r'"untuned_step_ms": ?([^,]+),\s*"step_ms": ?([^,]+)', output)
+    kept = re.findall(r'"choice": ?"(\w+)",\s*"value": ?(\d+),[^}]*"kept": ?true', output)
+    times = [f"{float(steps[1]):.4g} to {float(steps[2]):.4g} ms"] if steps else []
+    return ", ".join(times + [f"{choice} {value}" for choice, value in kept])
+
+
 def peers(output: str) -> str:
     return f"{output.count(' ms,')} timed, {output.count(' failed: ')} failed"
 
