@@ -71,6 +71,11 @@ void load_product_kernels(int shared_bytes) {
   load_kernel(general_gradient_kernel, shared_bytes);
 }
 
+bool has_large_products(int shared_bytes) {
+  return shared_bytes >= kLargeKernelBytes &&
+         was_compiled_with_tf32(streamed_kernel_for<kMedium>(Math::kTf32));
+}
+
 void launch_streamed_product(const FusedStage& stage, const StageLaunch& how) {
   const int weight_bytes = element_bytes(stage.source.storage);
   const auto room_for = [&](int columns) {

@@ -19,6 +19,10 @@ struct StageLaunch {
 /// Once per device, before any launch. `shared_bytes` is the most that a block may have.
 void load_stage_kernels(int shared_bytes);
 
+/// Whether the current device, with so much shared memory for a block, can run streamed products
+/// and the large weight gradient. Without tf32 their kernels are empty.
+bool has_large_products(int shared_bytes);
+
 void launch_stage(const Stage& stage, const StageLaunch& how);
 
 /// Ends a round: counts it, if the run goes on.

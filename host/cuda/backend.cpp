@@ -109,8 +109,7 @@ class CudaBackend final : public Backend {
                       tuning.window_items * device.processors};
     target.window_row_bytes = tuning.window_bytes;
     target.window_slice_bytes = device.l2_bytes * tuning.window_cache / 100;
-    // Only GPUs without tf32 have less shared memory.
-    if (device.shared_bytes_per_block < kernels::kLargeKernelBytes) return;
+    if (!gpu_.has_large_products()) return;
     target.streamed_rows = tuning.streamed_rows;
     target.large_gradient = blocks_of(kernels::kLargeGradient, device.processors);
     target.large_gradient_rows = tuning.large_gradient_rows;

@@ -29,6 +29,7 @@ Gpu::Gpu(const DeviceOptions& options)
       resident_shared_bytes_(shared_bytes_for_resident(properties_)) {
   select();
   kernels::load_stage_kernels(properties_.shared_bytes_per_block);
+  has_large_products_ = kernels::has_large_products(properties_.shared_bytes_per_block);
   if (properties_.launches_cooperatively) {
     resident_blocks_ =
         properties_.processors * std::min(options.tuning.resident_blocks,

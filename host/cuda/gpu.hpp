@@ -13,6 +13,7 @@ class Gpu final : public Memory {
   const DeviceOptions& options() const { return options_; }
   const runtime::Properties& properties() const { return properties_; }
   bool allows_tf32() const { return options_.precision != Precision::kFp32; }
+  bool has_large_products() const { return has_large_products_; }
   /// How many blocks of the resident kernel fit at once; 0 if it cannot run.
   int resident_blocks() const { return resident_blocks_; }
   int resident_shared_bytes() const { return resident_shared_bytes_; }
@@ -36,6 +37,7 @@ class Gpu final : public Memory {
   runtime::Properties properties_;
   int resident_shared_bytes_;
   int resident_blocks_ = 0;
+  bool has_large_products_ = false;
 };
 
 }  // namespace gcn::cuda

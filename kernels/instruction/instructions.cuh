@@ -228,6 +228,14 @@ void load_kernel(void (*kernel)(Arguments), int shared_bytes) {
         "loading a kernel");
 }
 
+/// What `has_tf32` is in this kernel. A newer GPU runs a build for sm_75 as that was compiled.
+template <class Arguments>
+bool was_compiled_with_tf32(void (*kernel)(Arguments)) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "asking how a kernel was compiled");
+  return attributes.ptxVersion >= 80;
+}
+
 template <class Arguments>
 int blocks_per_processor(void (*kernel)(Arguments), int shared_bytes) {
   int blocks = 0;

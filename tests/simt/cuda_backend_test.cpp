@@ -47,6 +47,21 @@ TEST(CudaBackend, RunsANetworkWhoseStagesDoNotFitOnChip) {
       1e-5);
 }
 
+TEST(CudaBackend, MultipliesRightlyWhereANewGpuRunsABuildWithoutTf32) {
+  const Dataset data = random_problem(
+      {.graph = {.nodes = 40, .edges = 60}, .form = FeatureForm::kDense, .features = 70});
+  Options options = quick_options(1);
+  options.model.hidden = {132};
+  const auto loss_on = [&](const DeviceOptions& device) {
+    return Trainer(data, options, Device(device)).fit().history[0].validation_loss;
+  };
+  EXPECT_NEAR(loss_on({.kind = DeviceKind::kCuda,
+                       .index = simt::kHopperOnTuringCode,
+                       .schedule = Schedule::kGraph,
+                       .tuning = {.streamed_rows = 1, .large_gradient_rows = 1}}),
+              loss_on({.kind = DeviceKind::kCpu}), 1e-5);
+}
+
 TEST(CudaBackend, RefusesAJobTooLargeForTheGpuAndKeepsNoMemory) {
   const Device device = gpu(simt::kTinyMemory);
   const std::int64_t free = cuda::runtime::free_bytes();

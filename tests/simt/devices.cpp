@@ -31,10 +31,12 @@ std::vector<EmulatedGpu> make_gpus() {
       hopper("emulated sm_90, 1 MiB"),
       {{"emulated T4", 40, 64 << 10, 64 << 10, 4 << 20, true}, 16LL << 30},
       {{"emulated RTX 3090", 82, 99 << 10, 100 << 10, 6 << 20, true}, 24LL << 30, true},
-      {{"emulated H100", 132, 227 << 10, 228 << 10, 50 << 20, true}, 80LL << 30, true}};
+      {{"emulated H100", 132, 227 << 10, 228 << 10, 50 << 20, true}, 80LL << 30, true},
+      hopper("emulated sm_90, built for sm_75")};
   list[kSharedHopper].is_shared = true;
   list[kNoCooperativeLaunch].properties.launches_cooperatively = false;
   list[kTinyMemory].memory_bytes = 1 << 20;
+  list[kHopperOnTuringCode].has_tf32 = false;
   return list;
 }
 

@@ -31,6 +31,8 @@ struct EmulatedGpu {
 enum : std::uint8_t { kHopper, kTuring, kSharedHopper, kNoCooperativeLaunch, kTinyMemory };
 /// These have the real cards' processors, shared memory and cache.
 enum : std::uint8_t { kT4 = kTinyMemory + 1, kRtx3090, kH100 };
+/// A large GPU that runs a build for sm_75.
+enum : std::uint8_t { kHopperOnTuringCode = kH100 + 1 };
 
 std::span<const EmulatedGpu> gpus();
 const EmulatedGpu& current_gpu();

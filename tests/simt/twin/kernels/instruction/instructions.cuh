@@ -140,6 +140,11 @@ void load_kernel(void (*kernel)(Arguments), int shared_bytes) {
 }
 
 template <class Arguments>
+bool was_compiled_with_tf32(void (* /*kernel*/)(Arguments)) {
+  return has_tf32();
+}
+
+template <class Arguments>
 int blocks_per_processor(void (* /*kernel*/)(Arguments), int shared_bytes) {
   return simt::blocks_per_processor(shared_bytes);
 }
