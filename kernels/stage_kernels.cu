@@ -16,8 +16,8 @@ void stage_kernel(const GCN_GRID_CONSTANT Arguments<Kind> arguments) {
   if (make_context(arguments.how, context)) run_item(arguments.work, block_index(), context);
 }
 
-// Two blocks leave a thread 128 registers, which a product needs. A gather alone gains more from a
-// third block's loads in flight.
+// Two blocks leave a thread 128 registers, which a wide product or a general stage needs. The
+// others gain more from a third block's loads in flight.
 template <int kColumns, bool kIsGeneral>
 GCN_KERNEL(kColumns > kNarrow || kIsGeneral ? 2 : 3)
 void tile_kernel(const GCN_GRID_CONSTANT Arguments<FusedStage> arguments) {
